@@ -9,9 +9,9 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 from resume_conformance.adapters.damage import Damage
 from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.graph import Link
-from resume_conformance.scenarios.state import Field, Prompt, State
-from resume_conformance.scenarios.workflow import Step, Workflow
+from resume_conformance.scenarios.graph.links import Link
+from resume_conformance.scenarios.graph.state import Field, Prompt, State
+from resume_conformance.scenarios.graph.workflow import Step, Workflow
 
 T = TypeVar("T")
 # Every adapter method may be `def` or `async def`. One worker's calls share one event loop.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from resume_conformance.adapters.target import Target
-from resume_conformance.harness.discovery import discover
+from resume_conformance.harness.planning.discovery import discover
 
 COMMAND = [sys.executable, "-m", "resume_conformance.harness.cli.main"]
 

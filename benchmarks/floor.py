@@ -22,13 +22,13 @@ from aiohttp import web
 from common import seconds, target
 
 from resume_conformance.adapters.api import Finished
+from resume_conformance.harness.mock.server import LoopbackServer
 from resume_conformance.harness.processes.environment import QUIET, new_home
-from resume_conformance.harness.service import LoopbackServer
-from resume_conformance.harness.trials.bench import Bench
+from resume_conformance.harness.trials.runner import TrialRunner
 from resume_conformance.harness.trials.settings import Settings
+from resume_conformance.harness.worker.adapter.inspection import load_adapter
+from resume_conformance.harness.worker.adapter.run import WorkerRun
 from resume_conformance.harness.worker.channel import Channel
-from resume_conformance.harness.worker.inspection import load_adapter
-from resume_conformance.harness.worker.run import WorkerRun
 from resume_conformance.scenarios.catalog import SCENARIOS
 
 SCENARIO = SCENARIOS["linear/kill-between-steps"]
@@ -99,13 +99,13 @@ def compare(target_id: str, port: int) -> None:
     template.start()
     theirs.close()
     chosen, floors, trials = target(target_id), [], []
-    with Bench(Settings()) as bench:
-        bench.lacks(chosen)
+    with TrialRunner(Settings()) as runner:
+        runner.lacks(chosen)
         # In turn, so that the machine's moods weigh on both alike.
         for _ in range(PAIRS):
             ours.send(True)
             floors.append(ours.recv())
-            trials.append(seconds(lambda: bench.run(chosen, SCENARIO)))
+            trials.append(seconds(lambda: runner.run(chosen, SCENARIO)))
     ours.send(False)
     template.join()
     floor, trial = median(floors) * 1000, median(trials) * 1000

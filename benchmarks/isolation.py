@@ -4,7 +4,7 @@ from statistics import median
 
 from common import seconds, target
 
-from resume_conformance.harness.trials.bench import Bench
+from resume_conformance.harness.trials.runner import TrialRunner
 from resume_conformance.harness.trials.settings import Settings
 from resume_conformance.scenarios.catalog import SCENARIOS
 
@@ -13,10 +13,10 @@ SCENARIO = SCENARIOS["linear/kill-during-call"]
 
 def per_trial(target_id: str, spawn: bool, count: int) -> float:
     chosen = target(target_id)
-    with Bench(Settings(spawn=spawn)) as bench:
+    with TrialRunner(Settings(spawn=spawn)) as runner:
         # This imports the framework, which also leaves its bytecode compiled.
-        bench.lacks(chosen)
-        return median(seconds(lambda: bench.run(chosen, SCENARIO)) for _ in range(count))
+        runner.lacks(chosen)
+        return median(seconds(lambda: runner.run(chosen, SCENARIO)) for _ in range(count))
 
 
 for name in ("langgraph/sync", "crewai/persist", "crewai/checkpoint-json"):

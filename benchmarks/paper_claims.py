@@ -10,7 +10,7 @@ from paper_eras import ERAS, print_table, subject
 from resume_conformance.reports.matrix import matrix_of
 from resume_conformance.reports.results import PROPERTIES, Trial
 from resume_conformance.scenarios.catalog import SCENARIOS
-from resume_conformance.scenarios.core import CORE
+from resume_conformance.scenarios.catalog.core import CORE
 
 
 class Check(NamedTuple):

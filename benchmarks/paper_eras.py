@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from resume_conformance.harness.config import Config
-from resume_conformance.harness.plan import Plan, make_plan
-from resume_conformance.harness.trials.bench import Bench
+from resume_conformance.harness.planning.config import Config
+from resume_conformance.harness.planning.plan import Plan, make_plan
+from resume_conformance.harness.trials.runner import TrialRunner
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.results import Trial
 from resume_conformance.scenarios.scenario import Scenario
@@ -51,21 +51,21 @@ class Subject:
     """One target in one era."""
 
     plan: Plan
-    bench: Bench
+    runner: TrialRunner
 
     def run(self, scenario: Scenario) -> Trial:
-        trial = self.bench.run(self.plan.targets[0], scenario)
+        trial = self.runner.run(self.plan.targets[0], scenario)
         if errors := [trial.reasons[name] for name, v in trial.verdicts.items() if v == "error"]:
             raise InputError(f"{trial.target} {trial.scenario} could not be judged: {errors[0]}")
         return trial
 
     def versions(self) -> dict[str, str]:
-        return self.bench.row(self.plan.targets[0]).versions
+        return self.runner.row(self.plan.targets[0]).versions
 
 
 @contextmanager
 def subject(target: str, era: str) -> Iterator[Subject]:
     say(f"Running {target}, {era}.")
     plan = plan_for(target, era)
-    with Bench(plan.settings()) as bench:
-        yield Subject(plan, bench)
+    with TrialRunner(plan.settings()) as runner:
+        yield Subject(plan, runner)

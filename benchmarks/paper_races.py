@@ -6,7 +6,7 @@ from itertools import product
 from paper_eras import ERAS, print_table, subject
 
 from resume_conformance.reports.results import Trial
-from resume_conformance.scenarios.core import approval
+from resume_conformance.scenarios.catalog.core import approval
 from resume_conformance.scenarios.faults import Fault
 
 STORES = {"SQLite": "langgraph/sync", "Postgres": "langgraph/postgres"}

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from common import target
 
-from resume_conformance.harness.trials.bench import Bench
+from resume_conformance.harness.trials.runner import TrialRunner
 from resume_conformance.harness.trials.settings import Settings
 from resume_conformance.scenarios.faults import Fault
+from resume_conformance.scenarios.graph.workflow import Step, Workflow
 from resume_conformance.scenarios.scenario import Scenario
-from resume_conformance.scenarios.workflow import Step, Workflow
 
 REFERENCE = target("reference/sqlite")
 
@@ -20,20 +20,20 @@ def chain(length: int) -> Scenario:
     return Scenario("benchmark/chain", "", Workflow(steps), (kill,), ("PC", "EO"))
 
 
-def cost(bench: Bench, scenario: Scenario, trials: int) -> tuple[float, int]:
+def cost(runner: TrialRunner, scenario: Scenario, trials: int) -> tuple[float, int]:
     began = time.process_time()
     for _ in range(trials):
-        assert not bench.run(REFERENCE, scenario).findings
+        assert not runner.run(REFERENCE, scenario).findings
     return time.process_time() - began, len(list(Path("/dev/fd").iterdir()))
 
 
-with Bench(Settings()) as the_bench:
-    cost(the_bench, chain(3), 5)
+with TrialRunner(Settings()) as the_runner:
+    cost(the_runner, chain(3), 5)
     for title, small, large in (
         ("30 and 300 trials", (chain(3), 30), (chain(3), 300)),
         ("10 and 100 steps", (chain(10), 15), (chain(100), 15)),
     ):
-        (less, files), (more, more_files) = cost(the_bench, *small), cost(the_bench, *large)
+        (less, files), (more, more_files) = cost(the_runner, *small), cost(the_runner, *large)
         print(
             f"{title}: {less:.2f} s, {more:.2f} s, {more / less:.1f}x; {files}, {more_files} files"
         )

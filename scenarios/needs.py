@@ -13,8 +13,7 @@ from resume_conformance.scenarios.faults import (
     Aftermath,
     FaultKind,
 )
-from resume_conformance.scenarios.scenario import Scenario
-from resume_conformance.scenarios.workflow import (
+from resume_conformance.scenarios.graph.workflow import (
     Loop,
     Nested,
     Parallel,
@@ -23,6 +22,7 @@ from resume_conformance.scenarios.workflow import (
     Workflow,
     walk,
 )
+from resume_conformance.scenarios.scenario import Scenario
 
 FAULT_NEEDS: dict[FaultKind | Aftermath, tuple[Ability, ...]] = {
     **dict.fromkeys((*KILLS, *SIGNALS), ("kill-in-step",)),

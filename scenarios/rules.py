@@ -7,10 +7,9 @@ from itertools import pairwise
 
 from resume_conformance.scenarios import faults as kinds
 from resume_conformance.scenarios.faults import Fault
-from resume_conformance.scenarios.graph import ancestors, dependencies
-from resume_conformance.scenarios.scenario import Judged, Scenario
-from resume_conformance.scenarios.values import VALUE_KINDS
-from resume_conformance.scenarios.workflow import (
+from resume_conformance.scenarios.graph.links import ancestors, dependencies
+from resume_conformance.scenarios.graph.values import VALUE_KINDS
+from resume_conformance.scenarios.graph.workflow import (
     Block,
     Loop,
     Nested,
@@ -21,6 +20,7 @@ from resume_conformance.scenarios.workflow import (
     chains,
     walk,
 )
+from resume_conformance.scenarios.scenario import Judged, Scenario
 
 MAX_STEPS, MAX_DEPTH, MAX_FAULTS, MAX_ROUNDS, MAX_RACERS, MAX_ASKS = 200, 6, 16, 10, 64, 8
 MAX_JITTER_MS = 1000

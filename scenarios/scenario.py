@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Literal, TypeAlias
 
 from resume_conformance.scenarios.faults import REDEPLOYS, Fault
-from resume_conformance.scenarios.workflow import Data, Workflow
+from resume_conformance.scenarios.graph.workflow import Data, Workflow
 
 # Liveness is judged in every scenario, so none lists it.
 Judged: TypeAlias = Literal["PC", "EO", "FD", "CV", "CO", "RD"]
@@ -29,7 +29,7 @@ class Scenario:
     answers_reversed: bool = False
     thorough: bool = False
 
-    def twin(self) -> Scenario:
+    def unharmed(self) -> Scenario:
         """The same without what harms the store or the state, to see what a refusal is due to."""
         faults = []
         for fault in self.faults:

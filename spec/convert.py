@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any, cast, get_args
 
 from resume_conformance.reports.history import Event, EventKind
-from resume_conformance.scenarios import state as names
 from resume_conformance.scenarios.faults import QUESTION_KINDS, STEP_KINDS, Fault, FaultKind
+from resume_conformance.scenarios.graph import state as names
+from resume_conformance.scenarios.graph.workflow import Step, Workflow
 from resume_conformance.scenarios.scenario import Judged, Scenario
-from resume_conformance.scenarios.workflow import Step, Workflow
 
 QUESTION = "approve"
 WORKFLOW = Workflow(

@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     from resume_conformance.adapters.damage import Damage, damaged_json
     from resume_conformance.adapters.target import Known, Target
     from resume_conformance.harness.sweep.fixture import CrashSweep
-    from resume_conformance.harness.worker.sweep_jobs import SweepRun
+    from resume_conformance.harness.worker.program.jobs import SweepRun
     from resume_conformance.scenarios.abilities import Ability
-    from resume_conformance.scenarios.graph import Link
-    from resume_conformance.scenarios.workflow import Nested, Step
+    from resume_conformance.scenarios.graph.links import Link
+    from resume_conformance.scenarios.graph.workflow import Nested, Step
 
 __all__ = [
     "Ability",
@@ -52,9 +52,9 @@ _HOMES = (
     "adapters.api",
     "adapters.damage",
     "adapters.target",
-    "scenarios.graph",
-    "scenarios.workflow",
-    "harness.worker.sweep_jobs",
+    "scenarios.graph.links",
+    "scenarios.graph.workflow",
+    "harness.worker.program.jobs",
     "harness.sweep.fixture",
 )
 

@@ -19,9 +19,9 @@ from agent_framework import Workflow as NativeWorkflow
 
 from resume_conformance.adapters.api import Run
 from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.graph import Link
-from resume_conformance.scenarios.state import Prompt, written_fields
-from resume_conformance.scenarios.workflow import Parallel, Step, Workflow, walk
+from resume_conformance.scenarios.graph.links import Link
+from resume_conformance.scenarios.graph.state import Prompt, written_fields
+from resume_conformance.scenarios.graph.workflow import Parallel, Step, Workflow, walk
 
 SHAPES: tuple[Ability, ...] = (
     "questions-in-one-step",

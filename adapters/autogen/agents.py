@@ -12,8 +12,8 @@ from pydantic import create_model
 
 from resume_conformance.adapters.api import Run
 from resume_conformance.adapters.pydantic_state import state_model
-from resume_conformance.scenarios.state import State
-from resume_conformance.scenarios.workflow import Step
+from resume_conformance.scenarios.graph.state import State
+from resume_conformance.scenarios.graph.workflow import Step
 
 # Steps have lower-case names, so a capital keeps ours apart from theirs.
 USER = "User"

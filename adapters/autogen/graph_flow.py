@@ -14,8 +14,8 @@ from resume_conformance.adapters.api import Run
 from resume_conformance.adapters.autogen.agents import USER, Messages, state_in, step_agents
 from resume_conformance.adapters.autogen.turns import TurnByTurn
 from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.graph import Link
-from resume_conformance.scenarios.workflow import Loop, Step
+from resume_conformance.scenarios.graph.links import Link
+from resume_conformance.scenarios.graph.workflow import Loop, Step
 
 
 class GraphFlowAdapter(TurnByTurn):

@@ -23,9 +23,9 @@ from resume_conformance.adapters.autogen.agents import (
 )
 from resume_conformance.adapters.autogen.turns import TurnByTurn
 from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.graph import Link, links
-from resume_conformance.scenarios.state import State
-from resume_conformance.scenarios.workflow import Nested, Step, Workflow
+from resume_conformance.scenarios.graph.links import Link, links
+from resume_conformance.scenarios.graph.state import State
+from resume_conformance.scenarios.graph.workflow import Nested, Step, Workflow
 
 Thread: TypeAlias = Sequence[BaseAgentEvent | BaseChatMessage]
 

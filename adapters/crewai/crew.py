@@ -30,7 +30,7 @@ from resume_conformance.adapters.crewai.scripted_agent import (
 )
 from resume_conformance.adapters.damage import Damage, damaged_json
 from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.state import Prompt
+from resume_conformance.scenarios.graph.state import Prompt
 
 preload()
 

@@ -13,9 +13,9 @@ from crewai.flow.flow import Flow, FlowState, and_, listen, or_, router, start
 
 from resume_conformance.adapters.api import Run
 from resume_conformance.adapters.pydantic_state import state_model
-from resume_conformance.scenarios.graph import Link
-from resume_conformance.scenarios.state import State
-from resume_conformance.scenarios.workflow import Step
+from resume_conformance.scenarios.graph.links import Link
+from resume_conformance.scenarios.graph.state import State
+from resume_conformance.scenarios.graph.workflow import Step
 
 Method = Callable[..., Any]
 

@@ -1,6 +1,6 @@
 """CrewAI's rows of the matrix."""
 
-from resume_conformance.adapters.crewai import known
+from resume_conformance.adapters.crewai import known_issues
 from resume_conformance.adapters.crewai.sqlite_version import sqlite_shortfall
 from resume_conformance.adapters.target import Target
 
@@ -32,7 +32,7 @@ def resume_conformance_targets() -> list[Target]:
                 "recover": 'MyFlow().kickoff(inputs={"id": run_id})',
                 "reply": "MyFlow.from_pending(flow_id).resume(answer)",
             },
-            known=known.PERSIST,
+            known=known_issues.PERSIST,
         ),
         Target(
             "crewai/checkpoint-json",
@@ -40,7 +40,7 @@ def resume_conformance_targets() -> list[Target]:
             "A Flow with a checkpoint after each method, stored in JSON files",
             requires=REQUIRES,
             calls=_checkpoint_calls("JsonProvider"),
-            known=known.CHECKPOINTED_FLOW,
+            known=known_issues.CHECKPOINTED_FLOW,
         ),
         Target(
             "crewai/checkpoint-sqlite",
@@ -50,7 +50,7 @@ def resume_conformance_targets() -> list[Target]:
             calls=_checkpoint_calls("SqliteProvider"),
             default=False,
             missing=sqlite_shortfall(),
-            known=known.CHECKPOINTED_FLOW,
+            known=known_issues.CHECKPOINTED_FLOW,
         ),
         Target(
             "crewai/crew",
@@ -64,6 +64,6 @@ def resume_conformance_targets() -> list[Target]:
                 "fork": "Crew.fork(CheckpointConfig(restore_from=parked)).kickoff()",
             },
             default=False,
-            known=known.CREW,
+            known=known_issues.CREW,
         ),
     ]

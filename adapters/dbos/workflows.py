@@ -6,8 +6,8 @@ from typing import Any
 from dbos import DBOS
 
 from resume_conformance.adapters.api import Run
-from resume_conformance.scenarios.state import State, says_yes
-from resume_conformance.scenarios.workflow import (
+from resume_conformance.scenarios.graph.state import State, says_yes
+from resume_conformance.scenarios.graph.workflow import (
     Block,
     Loop,
     Nested,

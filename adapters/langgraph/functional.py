@@ -11,8 +11,16 @@ from resume_conformance.adapters.api import Run
 from resume_conformance.adapters.langgraph.adapter import Graph, Saver
 from resume_conformance.adapters.langgraph.graph import with_answers
 from resume_conformance.adapters.langgraph.sqlite import OnSqlite
-from resume_conformance.scenarios.state import State, says_yes
-from resume_conformance.scenarios.workflow import Block, Loop, Nested, Node, Parallel, Step, Switch
+from resume_conformance.scenarios.graph.state import State, says_yes
+from resume_conformance.scenarios.graph.workflow import (
+    Block,
+    Loop,
+    Nested,
+    Node,
+    Parallel,
+    Step,
+    Switch,
+)
 
 Update = dict[str, Any]
 

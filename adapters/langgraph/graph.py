@@ -9,9 +9,9 @@ from pydantic import BaseModel, create_model
 
 from resume_conformance.adapters.api import Run
 from resume_conformance.adapters.pydantic_state import state_model
-from resume_conformance.scenarios.graph import Link
-from resume_conformance.scenarios.state import ROUND, State, written_fields
-from resume_conformance.scenarios.workflow import Nested, Step, Workflow
+from resume_conformance.scenarios.graph.links import Link
+from resume_conformance.scenarios.graph.state import ROUND, State, written_fields
+from resume_conformance.scenarios.graph.workflow import Nested, Step, Workflow
 
 Builder = StateGraph[Any, None, Any, Any]
 

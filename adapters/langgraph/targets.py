@@ -6,7 +6,7 @@ from typing import Any
 
 from resume_conformance.adapters.langgraph.cluster import DSN_VARIABLE, find_binaries
 from resume_conformance.adapters.langgraph.factory import split_factory
-from resume_conformance.adapters.langgraph.known import known_for
+from resume_conformance.adapters.langgraph.known_issues import known_for
 from resume_conformance.adapters.target import Target
 
 _PACKAGE = "resume_conformance.adapters.langgraph"

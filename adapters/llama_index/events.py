@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from workflows.events import Event, HumanResponseEvent, InputRequiredEvent
 
-from resume_conformance.scenarios.state import Prompt
+from resume_conformance.scenarios.graph.state import Prompt
 
 
 class Question(InputRequiredEvent):

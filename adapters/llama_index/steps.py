@@ -18,8 +18,8 @@ from resume_conformance.adapters.api import Run
 from resume_conformance.adapters.llama_index.events import Answer, AnswerTaken, Question, request_id
 from resume_conformance.adapters.pydantic_state import state_model
 from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.graph import Link
-from resume_conformance.scenarios.state import Prompt, State
+from resume_conformance.scenarios.graph.links import Link
+from resume_conformance.scenarios.graph.state import Prompt, State
 
 # The two documented ways to ask. wait: inside the step, with `wait_for_event`.
 # pair: one step returns the question, and another accepts the answer.

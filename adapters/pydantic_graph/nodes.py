@@ -8,7 +8,7 @@ from pydantic_graph import BaseNode, End, GraphRunContext
 from pydantic_graph.graph import Graph
 
 from resume_conformance.adapters.api import Run
-from resume_conformance.scenarios.graph import Link
+from resume_conformance.scenarios.graph.links import Link
 
 Node: TypeAlias = BaseNode[Any, None, None]
 Successor: TypeAlias = Node | End[None]

@@ -10,8 +10,8 @@ from typing import Any
 from resume_conformance.adapters.api import Asked, Outcome, Run
 from resume_conformance.adapters.reference.engine import Engine, Progress
 from resume_conformance.adapters.reference.store import Refused
-from resume_conformance.scenarios.state import TOKEN
-from resume_conformance.scenarios.workflow import Block, Parallel, Step
+from resume_conformance.scenarios.graph.state import TOKEN
+from resume_conformance.scenarios.graph.workflow import Block, Parallel, Step
 
 
 class PrefixReplay(Engine):

@@ -9,9 +9,9 @@ from resume_conformance.adapters.api import Adapter, Asked, Finished, Outcome, P
 from resume_conformance.adapters.damage import Damage
 from resume_conformance.adapters.reference.store import Refused, Store
 from resume_conformance.scenarios.abilities import ABILITIES
-from resume_conformance.scenarios.graph import Visit
-from resume_conformance.scenarios.state import VALUE, says_yes
-from resume_conformance.scenarios.workflow import Block, Loop, Nested, Parallel, Step, Switch
+from resume_conformance.scenarios.graph.links import Visit
+from resume_conformance.scenarios.graph.state import VALUE, says_yes
+from resume_conformance.scenarios.graph.workflow import Block, Loop, Nested, Parallel, Step, Switch
 
 
 @dataclass

@@ -10,8 +10,16 @@ from temporalio import activity, workflow
 from temporalio.common import RawValue, RetryPolicy
 
 from resume_conformance.adapters.api import Run
-from resume_conformance.scenarios.state import says_yes
-from resume_conformance.scenarios.workflow import Block, Loop, Nested, Parallel, Step, Switch, walk
+from resume_conformance.scenarios.graph.state import says_yes
+from resume_conformance.scenarios.graph.workflow import (
+    Block,
+    Loop,
+    Nested,
+    Parallel,
+    Step,
+    Switch,
+    walk,
+)
 
 # No node has this name.
 MAIN = "Main"

@@ -19,28 +19,28 @@ from resume_conformance.harness.checkers.progress import finished_steps
 from resume_conformance.harness.checkers.trace import Trace, answered, is_odd, visit
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.results import Finding
-from resume_conformance.scenarios.graph import Visit, route
-from resume_conformance.scenarios.state import TOKEN, Prompt, answer_field
+from resume_conformance.scenarios.graph.links import Visit, route
+from resume_conformance.scenarios.graph.state import TOKEN, Prompt, answer_field
 
 # A question's name and its round.
 Asking = tuple[str, int]
 
 
-def consume_once(trace: Trace, twin: Trace | None) -> Judgement:
+def consume_once(trace: Trace, unharmed: Trace | None) -> Judgement:
     """One question takes one answer. A gated step is never entered without one, nor by a
     duplicate or a losing racer, and an answer that it has seen is neither lost nor replaced.
     It is judged on entries, since the key would hide a double consumption."""
     findings = [*_wrong_entries(trace), *_consumed_twice(trace), *_lost_answers(trace)]
-    return conclude(findings, _untested(trace, twin))
+    return conclude(findings, _untested(trace, unharmed))
 
 
-def _untested(trace: Trace, twin: Trace | None) -> str:
+def _untested(trace: Trace, unharmed: Trace | None) -> str:
     if not trace.faults("erase"):
         gated = any(_gates(trace, entry) for entry in trace.of("enter"))
         return unfinished(trace) or ("" if gated else "no step after a question was entered")
     # With the store gone, it is enough that the answer set nothing going.
     if refused(trace.end):
-        sound = twin and finished_correctly(twin)
+        sound = unharmed and finished_correctly(unharmed)
         return "" if sound else "an answer fails even with the store in place"
     return "" if trace.end.detail["status"] == "parked" else unfinished(trace)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from resume_conformance.adapters.async_mistakes import async_fix
 from resume_conformance.harness.checkers.judgement import ending
 from resume_conformance.harness.checkers.liveness import finished_correctly
 from resume_conformance.harness.checkers.prefix import lost_state
 from resume_conformance.harness.checkers.trace import traces
-from resume_conformance.harness.worker.slips import async_fix
 from resume_conformance.reports.history import Event
 
 

@@ -8,8 +8,8 @@ from resume_conformance.harness.checkers.judgement import Judgement, conclude, e
 from resume_conformance.harness.checkers.trace import Trace, visit
 from resume_conformance.reports.history import Event, EventKind
 from resume_conformance.reports.results import Finding
-from resume_conformance.scenarios.graph import Visit
-from resume_conformance.scenarios.state import TOKEN
+from resume_conformance.scenarios.graph.links import Visit
+from resume_conformance.scenarios.graph.state import TOKEN
 
 
 class _Conduct(NamedTuple):

@@ -14,7 +14,7 @@ from resume_conformance.harness.checkers.progress import repeats
 from resume_conformance.harness.checkers.trace import Trace, visit
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.results import Finding
-from resume_conformance.scenarios.graph import Visit, route
+from resume_conformance.scenarios.graph.links import Visit, route
 
 
 def effect_exactly_once(trace: Trace) -> Judgement:

@@ -7,7 +7,7 @@ from resume_conformance.harness.checkers.trace import Fork, Trace, answered, vis
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.faults import FORKS, Fault
-from resume_conformance.scenarios.state import answer_field, answer_text
+from resume_conformance.scenarios.graph.state import answer_field, answer_text
 
 
 def fork_determinism(trace: Trace) -> Judgement:

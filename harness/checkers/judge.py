@@ -23,23 +23,25 @@ def judged_properties(scenario: Scenario) -> list[Property]:
 def judge(history: Sequence[Event]) -> dict[Property, Judgement]:
     """Each property is the worst of its runs. The history is all that this looks at."""
     every = traces(history)
-    runs = [trace for trace in every if not trace.is_twin]
-    twin = next((trace for trace in every if trace.is_twin), None)
+    runs = [trace for trace in every if not trace.is_unharmed]
+    unharmed = next((trace for trace in every if trace.is_unharmed), None)
     verdicts = {}
     for name in judged_properties(runs[0].scenario):
-        parts = list(_judgements(name, runs, twin))
+        parts = list(_judgements(name, runs, unharmed))
         findings = [finding for part in parts for finding in part.findings]
         verdicts[name] = conclude(findings, next((p.reason for p in parts if p.reason), ""))
     return verdicts
 
 
-def needs_twin(scenario: Scenario, judgements: Mapping[Property, Judgement]) -> bool:
+def needs_unharmed_run(scenario: Scenario, judgements: Mapping[Property, Judgement]) -> bool:
     """Whether a verdict on a harmed run is waiting for the same run without the harm."""
     in_doubt = {name for name, judged in judgements.items() if judged.verdict == "unknown"}
-    return "CV" in judgements and bool(in_doubt & {"CV", "CO"}) and scenario.twin() != scenario
+    return "CV" in judgements and bool(in_doubt & {"CV", "CO"}) and scenario.unharmed() != scenario
 
 
-def _judgements(name: Property, runs: Sequence[Trace], twin: Trace | None) -> Iterator[Judgement]:
+def _judgements(
+    name: Property, runs: Sequence[Trace], unharmed: Trace | None
+) -> Iterator[Judgement]:
     if name == "RD":
         yield recovery_determinism(runs)
         return
@@ -52,8 +54,8 @@ def _judgements(name: Property, runs: Sequence[Trace], twin: Trace | None) -> It
             case "FD":
                 yield fork_determinism(run)
             case "CV":
-                yield checkpoint_validity(run, twin)
+                yield checkpoint_validity(run, unharmed)
             case "CO":
-                yield consume_once(run, twin)
+                yield consume_once(run, unharmed)
             case "LV":
                 yield liveness(run)

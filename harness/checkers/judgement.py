@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from resume_conformance.harness.checkers.trace import Trace, visit
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.results import Finding, Property, Verdict
-from resume_conformance.scenarios.graph import Visit
+from resume_conformance.scenarios.graph.links import Visit
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from resume_conformance.harness.checkers.trace import Trace, visit
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.faults import DAMAGES
-from resume_conformance.scenarios.state import TOKEN, VALUE, Prompt, mark_field
+from resume_conformance.scenarios.graph.state import TOKEN, VALUE, Prompt, mark_field
 
 
 def liveness(trace: Trace) -> Judgement:

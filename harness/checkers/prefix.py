@@ -7,8 +7,8 @@ from resume_conformance.harness.checkers.progress import repeats, unsettled
 from resume_conformance.harness.checkers.trace import Trace, is_odd, visit
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.results import Finding
-from resume_conformance.scenarios.graph import Visit
-from resume_conformance.scenarios.state import EXTRA, VALUE
+from resume_conformance.scenarios.graph.links import Visit
+from resume_conformance.scenarios.graph.state import EXTRA, VALUE
 
 
 def prefix_continuation(trace: Trace) -> Judgement:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from resume_conformance.harness.checkers.trace import Trace, answered, visit
 from resume_conformance.reports.history import Event, EventKind
 from resume_conformance.scenarios.faults import UNSETTLING
-from resume_conformance.scenarios.graph import Visit
+from resume_conformance.scenarios.graph.links import Visit
 
 
 def finished_steps(trace: Trace) -> dict[Visit, Event]:

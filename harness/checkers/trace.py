@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from resume_conformance.reports.history import Event, EventKind
-from resume_conformance.scenarios.graph import Visit, ancestors, dependencies
+from resume_conformance.scenarios.graph.links import Visit, ancestors, dependencies
+from resume_conformance.scenarios.graph.state import Prompt
 from resume_conformance.scenarios.scenario import Scenario
-from resume_conformance.scenarios.state import Prompt
 
 _RIVAL_ROLES = ("racer", "duplicate")
 
@@ -35,7 +35,7 @@ class Trace:
         self.scenario = Scenario.from_data(plan.detail["scenario"])
         self.workflow = self.scenario.workflow
         self.before = dependencies(self.workflow)
-        self.is_twin = plan.detail["role"] == "twin"
+        self.is_unharmed = plan.detail["role"] == "twin"
         self.fired = {event.detail["fault"] for event in rest if "fault" in event.detail}
         branches: list[list[Event]] = [[]]
         for event in rest:

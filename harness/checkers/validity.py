@@ -20,25 +20,25 @@ from resume_conformance.harness.checkers.trace import Trace, is_odd
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.faults import DAMAGES, REDEPLOYS
-from resume_conformance.scenarios.state import EXTRA, EXTRA_DEFAULT, VALUE
+from resume_conformance.scenarios.graph.state import EXTRA, EXTRA_DEFAULT, VALUE
 
 
-def checkpoint_validity(trace: Trace, twin: Trace | None) -> Judgement:
+def checkpoint_validity(trace: Trace, unharmed: Trace | None) -> Judgement:
     """Bad state is stopped at the step that made it; a damaged or missing store gets an error or
     a correct finish; ordinary values come back equal or are refused when saved; and a parked run
     survives a field being added or dropped.
 
-    A refusal shows something only beside the twin: the same run without the harm.
+    A refusal shows something only beside the unharmed run: the same run without the harm.
     """
     if findings := [*_bad_values(trace), *_unnoticed_harm(trace), *_missing_default(trace)]:
         return conclude(findings)
     if refused_when_saved(trace):
-        return _beside_twin(twin, "the first run failed", PASS)
+        return _if_unharmed_run_finishes(unharmed, "the first run failed", PASS)
     if doubt := unfired(trace):
         return conclude([], doubt)
     if refused(trace.end):
-        return _judge_refusal(trace, twin)
-    if trace.workflow.value and (dropped := _judge_dropped_value(trace, twin)):
+        return _judge_refusal(trace, unharmed)
+    if trace.workflow.value and (dropped := _judge_dropped_value(trace, unharmed)):
         return dropped
     if trace.faults(*REDEPLOYS) and _restarts(trace):
         return conclude([], "the run began anew, so no old checkpoint met the new schema")
@@ -100,7 +100,7 @@ def _missing_default(trace: Trace) -> Iterator[Finding]:
                 yield violation(trace, "CV", "default-missing", what, entry)
 
 
-def _judge_dropped_value(trace: Trace, twin: Trace | None) -> Judgement | None:
+def _judge_dropped_value(trace: Trace, unharmed: Trace | None) -> Judgement | None:
     """A value is dropped with the whole checkpoint, which shows as a new start, or by itself."""
     value, restarts = f"the {trace.workflow.value} value", _restarts(trace)
     for who, event in _sightings(trace):
@@ -111,30 +111,32 @@ def _judge_dropped_value(trace: Trace, twin: Trace | None) -> Judgement | None:
             if event in restarts:
                 what, symptom = f"{value} had silently not been saved", "the run began anew"
             dropped = conclude([violation(trace, "CV", "value-dropped", what, event)])
-            return _beside_twin(None if twin and _restarts(twin) else twin, symptom, dropped)
+            return _if_unharmed_run_finishes(
+                None if unharmed and _restarts(unharmed) else unharmed, symptom, dropped
+            )
     return None
 
 
-def _judge_refusal(trace: Trace, twin: Trace | None) -> Judgement:
+def _judge_refusal(trace: Trace, unharmed: Trace | None) -> Judgement:
     end = trace.end
     if trace.faults("erase", *DAMAGES):
-        return _beside_twin(twin, f"recovery {ending(end)}", PASS)
+        return _if_unharmed_run_finishes(unharmed, f"recovery {ending(end)}", PASS)
     if trace.faults("invalid-state") and end.detail["status"] == "failed":
         return PASS
     if not (trace.workflow.value or trace.faults("invalid-state", *REDEPLOYS)):
         return conclude([], unfinished(trace))
     what = f"the run could not be resumed from its own store: {end.detail['error']}"
     rejected = conclude([violation(trace, "CV", "store-rejected", what, end)])
-    if twin and _refused_differently(trace, twin):
+    if unharmed and _refused_differently(trace, unharmed):
         return rejected
-    return _beside_twin(twin, f"recovery {ending(end)}", rejected)
+    return _if_unharmed_run_finishes(unharmed, f"recovery {ending(end)}", rejected)
 
 
-def _refused_differently(trace: Trace, twin: Trace) -> bool:
-    """Where no run survives the twin's fault, a refusal of another kind still shows the harm,
+def _refused_differently(trace: Trace, unharmed: Trace) -> bool:
+    """Where the unharmed run is refused too, a refusal of another kind still shows the harm,
     unless the framework merely raises each failed run's own error again."""
-    differs = refused(twin.end) and _refusal(twin.end) != _refusal(trace.end)
-    return differs and not (_echoes_failure(trace) and _echoes_failure(twin))
+    differs = refused(unharmed.end) and _refusal(unharmed.end) != _refusal(trace.end)
+    return differs and not (_echoes_failure(trace) and _echoes_failure(unharmed))
 
 
 def _echoes_failure(trace: Trace) -> bool:
@@ -147,8 +149,8 @@ def _refusal(event: Event) -> tuple[str, str]:
     return event.detail["status"], event.detail["error"].partition(":")[0]
 
 
-def _beside_twin(twin: Trace | None, what: str, judgement: Judgement) -> Judgement:
+def _if_unharmed_run_finishes(unharmed: Trace | None, what: str, judgement: Judgement) -> Judgement:
     """The judgement stands only if the same run, unharmed, goes right."""
-    if twin and finished_correctly(twin):
+    if unharmed and finished_correctly(unharmed):
         return judgement
     return conclude([], f"{what}, and the same run without the harm did no better")

@@ -11,19 +11,19 @@ from rich.progress import track
 from resume_conformance.adapters.api import Unsupported
 from resume_conformance.harness.cli.single_target import (
     add_target_arguments,
-    bench_for,
     conclude,
     plan_for,
+    runner_for,
 )
-from resume_conformance.harness.errors import TrialError
 from resume_conformance.harness.explore.saved import save_scenario
 from resume_conformance.harness.explore.search import Found, Search, examples
-from resume_conformance.harness.plan import Plan
+from resume_conformance.harness.planning.plan import Plan
+from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.results import Trial
 from resume_conformance.reports.text import counted, printable
 from resume_conformance.scenarios.abilities import ABILITIES
-from resume_conformance.scenarios.core import CLEAN
+from resume_conformance.scenarios.catalog.core import CLEAN
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,26 +40,26 @@ def main(args: argparse.Namespace) -> int:
     if others:
         raise InputError(f"explore takes one target. Name it in full, as in --target {target.id}.")
     seed = secrets.randbelow(1 << 32) if args.seed is None else args.seed
-    with bench_for(plan, args.v) as bench:
+    with runner_for(plan, args.v) as runner:
         try:
-            lacks = bench.lacks(target)
+            lacks = runner.lacks(target)
         except Unsupported as reason:
             raise InputError(f"{target.id} cannot be explored: {reason}") from None
         except TrialError:
-            trial = bench.run(target, CLEAN)
-            return conclude(plan, [bench.row(target)], [trial])
+            trial = runner.run(target, CLEAN)
+            return conclude(plan, [runner.row(target)], [trial])
         print(f"Exploring {printable(target.id)} with --seed {seed}.", flush=True)
-        search = Search(lambda scenario: bench.run(target, scenario))
+        search = Search(lambda scenario: runner.run(target, scenario))
         trials: list[Trial] = []
         try:
             drawn = examples([a for a in ABILITIES if a not in lacks], args.examples, seed)
             for example in track(drawn, "", transient=True, disable=not sys.stdout.isatty()):
                 trials += [_keep(found, plan, search) for found in search.examine(example)]
         except KeyboardInterrupt:
-            conclude(plan, [bench.row(target)], trials, complete=False)
+            conclude(plan, [runner.row(target)], trials, complete=False)
             _count(search, seed, trials)
             raise
-        status = conclude(plan, [bench.row(target)], trials)
+        status = conclude(plan, [runner.row(target)], trials)
     _count(search, seed, trials)
     return 3 if search.errors else status
 

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from resume_conformance.harness.discovery import discover
-from resume_conformance.harness.environments import existing_environment, installed_here
-from resume_conformance.harness.options import OPTIONS
-from resume_conformance.harness.selection import what_it_lacks
+from resume_conformance.harness.planning.discovery import discover
+from resume_conformance.harness.planning.environments import existing_environment, installed_here
+from resume_conformance.harness.planning.options import OPTIONS
+from resume_conformance.harness.planning.selection import what_it_lacks
 from resume_conformance.reports.text import printable
 from resume_conformance.scenarios.catalog import SCENARIOS
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from resume_conformance.harness.discovery import installed_frameworks
+from resume_conformance.harness.planning.discovery import installed_frameworks
 from resume_conformance.harness.scaffold.package import checked_name, write_package
 
 

@@ -8,9 +8,9 @@ import msgspec
 
 from resume_conformance.harness.cli.single_target import (
     add_target_arguments,
-    bench_for,
     conclude,
     plan_for,
+    runner_for,
 )
 from resume_conformance.harness.explore.saved import load_scenario
 from resume_conformance.reports.errors import InputError
@@ -30,15 +30,15 @@ def main(args: argparse.Namespace) -> int:
         taken = any(earlier.id.lower() == scenario.id.lower() for earlier in saved.values())
         saved[path] = replace(scenario, id=f"{scenario.id}-{len(saved) + 1}") if taken else scenario
     plan = plan_for(args)
-    with bench_for(plan, args.v) as bench:
+    with runner_for(plan, args.v) as runner:
         trials = [
             msgspec.structs.replace(
-                bench.run(target, scenario), rerun=plan.command(["replay", str(path)], target.id)
+                runner.run(target, scenario), rerun=plan.command(["replay", str(path)], target.id)
             )
             for target in plan.targets
             for path, scenario in saved.items()
         ]
-        rows = [bench.row(target) for target in plan.targets]
+        rows = [runner.row(target) for target in plan.targets]
     if all(trial.verdicts["LV"] == "unsupported" for trial in trials):
         first = trials[0]
         raise InputError(f"{first.target} cannot run {first.scenario}: {first.reasons['LV']}")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from resume_conformance.harness.config import resolve_config
-from resume_conformance.harness.options import OPTIONS
+from resume_conformance.harness.planning.config import resolve_config
+from resume_conformance.harness.planning.options import OPTIONS
 from resume_conformance.reports.errors import InputError
 
 # The project's own pytest settings and plugins have no bearing on a framework's verdicts.

@@ -10,14 +10,14 @@ from resume_conformance.adapters.reference.targets import (
     resume_conformance_targets,
 )
 from resume_conformance.adapters.target import Target
-from resume_conformance.harness.config import resolve_config
-from resume_conformance.harness.options import OPTIONS
-from resume_conformance.harness.trials.bench import Bench
+from resume_conformance.harness.planning.config import resolve_config
+from resume_conformance.harness.planning.options import OPTIONS
+from resume_conformance.harness.trials.runner import TrialRunner
 from resume_conformance.harness.trials.settings import Settings
 from resume_conformance.reports.matrix import matrix_of
 from resume_conformance.reports.results import Property, Trial
 from resume_conformance.scenarios.catalog import SCENARIOS
-from resume_conformance.scenarios.core import CORE
+from resume_conformance.scenarios.catalog.core import CORE
 
 # An engine that refuses everything breaks no rule but liveness, and must not look safe for it.
 _NEVER_PASSED_BY_REFUSING: tuple[Property, ...] = ("PC", "FD", "CV", "CO", "RD")
@@ -30,12 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     config = resolve_config({"isolation": args.isolation}, Path.cwd())
     reference, *controls = resume_conformance_targets()
-    with Bench(Settings(spawn=config.isolation == "spawn")) as bench:
+    with TrialRunner(Settings(spawn=config.isolation == "spawn")) as runner:
         claim = f"passes all {len(SCENARIOS)} scenarios"
-        sound = [_told(reference, claim, list(_reference_faults(bench, reference)))]
+        sound = [_told(reference, claim, list(_reference_faults(runner, reference)))]
         for control, target in zip(CONTROLS, controls, strict=True):
             properties = dict.fromkeys(f[:2] for found in control.trips.values() for f in found)
-            faults = list(_control_faults(bench, target, control))
+            faults = list(_control_faults(runner, target, control))
             sound.append(_told(target, f"fails {', '.join(properties)}", faults))
     print("The harness is sound." if all(sound) else "The harness is NOT sound on this machine.")
     return 0 if all(sound) else 1
@@ -53,20 +53,20 @@ def _shown(trial: Trial) -> str:
     return "; ".join([*found, *dict.fromkeys(trial.reasons.values())]) or "a pass"
 
 
-def _reference_faults(bench: Bench, reference: Target) -> Iterator[str]:
+def _reference_faults(runner: TrialRunner, reference: Target) -> Iterator[str]:
     for scenario in SCENARIOS.values():
-        trial = bench.run(reference, scenario)
+        trial = runner.run(reference, scenario)
         if set(trial.verdicts.values()) != {"pass"}:
             yield f"{scenario.id}: {_shown(trial)}"
 
 
-def _control_faults(bench: Bench, target: Target, control: Control) -> Iterator[str]:
+def _control_faults(runner: TrialRunner, target: Target, control: Control) -> Iterator[str]:
     for scenario, expected in control.trips.items():
-        trial = bench.run(target, SCENARIOS[scenario])
+        trial = runner.run(target, SCENARIOS[scenario])
         if not {f"{f.property} {f.code}" for f in trial.findings}.issuperset(expected):
             yield f"{scenario}: expected {', '.join(expected)}, and got {_shown(trial)}"
     if control.name == "refuses":
-        trials = [bench.run(target, scenario) for scenario in CORE]
+        trials = [runner.run(target, scenario) for scenario in CORE]
         for name in _NEVER_PASSED_BY_REFUSING:
             if matrix_of(trials)[name] == "pass":
                 yield f"its {name} cell is a pass"

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from resume_conformance.harness.config import resolve_config
-from resume_conformance.harness.options import OPTIONS
-from resume_conformance.harness.plan import Plan, make_plan
-from resume_conformance.harness.publish import results_of
-from resume_conformance.harness.trials.bench import Bench
+from resume_conformance.harness.planning.config import resolve_config
+from resume_conformance.harness.planning.options import OPTIONS
+from resume_conformance.harness.planning.plan import Plan, make_plan
+from resume_conformance.harness.recording.publish import results_of
+from resume_conformance.harness.trials.runner import TrialRunner
 from resume_conformance.reports import terminal
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.output import check_writable, write_reports
@@ -37,8 +37,8 @@ def plan_for(args: argparse.Namespace) -> Plan:
     return plan
 
 
-def bench_for(plan: Plan, verbose: bool) -> Bench:
-    return Bench(plan.settings(print if verbose else None))
+def runner_for(plan: Plan, verbose: bool) -> TrialRunner:
+    return TrialRunner(plan.settings(print if verbose else None))
 
 
 def conclude(

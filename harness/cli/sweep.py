@@ -8,9 +8,9 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from resume_conformance.harness.errors import TrialError
+from resume_conformance.harness.mock.routes import ServiceConfig, load_config
+from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.sweep.config import ServiceConfig, load_config
 from resume_conformance.harness.sweep.hiding import Hider
 from resume_conformance.harness.sweep.program import DEADLINE, JOBS, Program
 from resume_conformance.harness.sweep.summary import UNTESTED, exit_status, progress_line, summary

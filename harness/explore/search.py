@@ -13,10 +13,10 @@ from msgspec import structs
 
 from resume_conformance.reports.results import Finding, Trial, Verdict, worst
 from resume_conformance.scenarios.abilities import Ability
+from resume_conformance.scenarios.generate.shrinking import removals, shrunk, simplifications
+from resume_conformance.scenarios.generate.strategies import strategies
 from resume_conformance.scenarios.needs import needs
 from resume_conformance.scenarios.scenario import Scenario
-from resume_conformance.scenarios.shrinking import removals, shrunk, simplifications
-from resume_conformance.scenarios.strategies import strategies
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from resume_conformance.harness.config import Config, resolve_config
-from resume_conformance.harness.options import OPTIONS
-from resume_conformance.harness.plan import make_plan
+from resume_conformance.harness.planning.config import Config, resolve_config
+from resume_conformance.harness.planning.options import OPTIONS
+from resume_conformance.harness.planning.plan import make_plan
 from resume_conformance.harness.plugin.collection import Collection, node_targets
 from resume_conformance.reports.baseline import Baseline, load_baseline
 from resume_conformance.reports.errors import InputError

@@ -8,9 +8,9 @@ from typing import Any
 import pytest
 
 from resume_conformance.adapters.target import Target
-from resume_conformance.harness.plan import Plan
+from resume_conformance.harness.planning.plan import Plan
+from resume_conformance.harness.planning.selection import matching, select_scenarios
 from resume_conformance.harness.plugin.items import ROOT, Runner, TrialItem
-from resume_conformance.harness.selection import matching, select_scenarios
 from resume_conformance.reports.baseline import Baseline
 from resume_conformance.scenarios.scenario import Scenario
 

@@ -9,11 +9,11 @@ import msgspec
 import pytest
 
 from resume_conformance.harness.checkers.judge import judged_properties
-from resume_conformance.harness.plan import Plan
+from resume_conformance.harness.planning.plan import Plan
 from resume_conformance.harness.plugin.collection import is_ours
 from resume_conformance.harness.plugin.items import Payload
 from resume_conformance.harness.plugin.progress import ProgressBar
-from resume_conformance.harness.publish import results_of
+from resume_conformance.harness.recording.publish import results_of
 from resume_conformance.reports import against, compare, terminal
 from resume_conformance.reports.baseline import Baseline, update_baseline
 from resume_conformance.reports.errors import InputError

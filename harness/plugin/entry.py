@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from resume_conformance.harness.options import OPTIONS
+from resume_conformance.harness.planning.options import OPTIONS
 
 if TYPE_CHECKING:
     from resume_conformance.harness.sweep.fixture import CrashSweep, WarmProcess

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from resume_conformance.adapters.target import Target
-from resume_conformance.harness.plan import Plan
+from resume_conformance.harness.planning.plan import Plan
 from resume_conformance.harness.trials.verdicts import combined
 from resume_conformance.reports.baseline import Baseline
 from resume_conformance.reports.compare import Change, trial_changes
@@ -18,7 +18,7 @@ from resume_conformance.reports.text import printable
 from resume_conformance.scenarios.scenario import Scenario
 
 if TYPE_CHECKING:
-    from resume_conformance.harness.trials.bench import Bench
+    from resume_conformance.harness.trials.runner import TrialRunner
 
 ROOT = "resume-conformance"
 # A change for the worse must happen this many more times before it fails a build. CrewAI has a
@@ -35,36 +35,38 @@ class Payload(msgspec.Struct):
 
 
 class Runner:
-    """The bench of one pytest process, made when its first trial runs."""
+    """The trial_runner of one pytest process, made when its first trial runs."""
 
     def __init__(self, config: pytest.Config, plan: Plan, baseline: Baseline | None) -> None:
         self.plan, self._baseline, self._config = plan, baseline, config
-        self._bench: Bench | None = None
+        self._trial_runner: TrialRunner | None = None
         self._log: list[str] = []
 
     def run(self, target: Target, scenario: Scenario) -> Payload:
         # Imported late, since xdist's controller runs no trial.
-        from resume_conformance.harness.trials.bench import Bench
+        from resume_conformance.harness.trials.runner import TrialRunner
 
         verbose = self._config.get_verbosity() > 0
-        self._bench = self._bench or Bench(self.plan.settings(self._echo if verbose else None))
+        self._trial_runner = self._trial_runner or TrialRunner(
+            self.plan.settings(self._echo if verbose else None)
+        )
         self._log = []
-        trial = self._bench.run(target, scenario)
+        trial = self._trial_runner.run(target, scenario)
         for _ in range(CONFIRMATIONS):
             if self.regressions(trial):
-                again = self._bench.run(target, scenario)
+                again = self._trial_runner.run(target, scenario)
                 trial = replace(combined([trial, again]), unconfirmed=not self.regressions(again))
         rerun = self.plan.command(["run"], target.id, "--scenario", scenario.id)
-        return Payload(replace(trial, rerun=rerun), self._bench.row(target), self._log)
+        return Payload(replace(trial, rerun=rerun), self._trial_runner.row(target), self._log)
 
     def regressions(self, trial: Trial) -> list[Change]:
         changes = trial_changes(self._baseline, trial) if self._baseline else []
         return [change for change in changes if change.worse and not trial.unconfirmed]
 
     def close(self) -> None:
-        if bench := self._bench:
-            self._bench = None
-            bench.close()
+        if trial_runner := self._trial_runner:
+            self._trial_runner = None
+            trial_runner.close()
 
     def _echo(self, line: str) -> None:
         plugins = self._config.pluginmanager

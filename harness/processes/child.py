@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypeAlias
 
-from resume_conformance.harness.errors import TrialError, raised_for
+from resume_conformance.harness.processes.errors import TrialError, raised_for
+from resume_conformance.harness.processes.idle import CAN_SEE_THREADS, sleeping_threads
 from resume_conformance.harness.processes.output import FLOOD_MESSAGE, Echo, Output
-from resume_conformance.harness.processes.sleep import CAN_SEE_THREADS, sleeping_threads
 from resume_conformance.harness.processes.template import Template
 
 Message: TypeAlias = dict[str, Any]

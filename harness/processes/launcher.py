@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from resume_conformance.adapters.target import Target
-from resume_conformance.harness.errors import TrialError
 from resume_conformance.harness.processes.child import Child, Message
+from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.output import Echo
 from resume_conformance.harness.processes.template import Template
 
-OPERATIONS = "resume_conformance.harness.worker.operations"
+OPERATIONS = "resume_conformance.harness.worker.adapter.operations"
 # A fresh interpreter may take this many deadlines to import a framework.
 STARTUP_DEADLINES = 6
 

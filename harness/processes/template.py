@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import resume_conformance
-from resume_conformance.harness.errors import TrialError, raised_for
 from resume_conformance.harness.processes.environment import new_home, worker_environment
+from resume_conformance.harness.processes.errors import TrialError, raised_for
 from resume_conformance.harness.processes.output import FLOOD_MESSAGE, Echo, Output
 
 _PACKAGE = Path(resume_conformance.__file__).parent

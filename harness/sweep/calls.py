@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from resume_conformance.harness.sweep.content import digest
-from resume_conformance.harness.sweep.service import Request
+from resume_conformance.harness.mock.content import digest
+from resume_conformance.harness.mock.service import Request
 
 _Shape: TypeAlias = frozenset[tuple[str, str]]
 # One path may serve for reads and for effects, as with GraphQL.

@@ -13,16 +13,16 @@ from typing import Any, TypeAlias
 
 import pytest
 
-from resume_conformance.harness.errors import TrialError
+from resume_conformance.harness.mock.routes import config_from, load_config
+from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.sweep.config import config_from, load_config
 from resume_conformance.harness.sweep.hiding import Hider
 from resume_conformance.harness.sweep.program import DEADLINE, JOBS, Program, own_environment
 from resume_conformance.harness.sweep.summary import exit_status, summary
 from resume_conformance.harness.sweep.sweeper import Sweeper
-from resume_conformance.harness.worker.guard import kernel_can_guard
-from resume_conformance.harness.worker.parcel import Packer
-from resume_conformance.harness.worker.sweep_jobs import takes_run
+from resume_conformance.harness.worker.program.function_pickle import Packer
+from resume_conformance.harness.worker.program.guard import kernel_can_guard
+from resume_conformance.harness.worker.program.jobs import takes_run
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.results import Results
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import quote, quote_plus
 
-from resume_conformance.harness.redact import HIDDEN, Redactor
-from resume_conformance.harness.sweep.content import QUERY, digest
+from resume_conformance.harness.mock.content import QUERY, digest
+from resume_conformance.harness.recording.redact import HIDDEN, Redactor
 
 _SECRET = r"key|token|secret|passw|credential|auth|cookie|session|signature"
 _SECRET_NAME = re.compile(rf"{_SECRET}|^\?(sig|code)$", re.IGNORECASE)

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from resume_conformance.harness.mock.service import MAX_BODY_BYTES, Request
 from resume_conformance.harness.sweep.advice import ADVICE
 from resume_conformance.harness.sweep.calls import Call, Calls
 from resume_conformance.harness.sweep.run import Run
-from resume_conformance.harness.sweep.service import MAX_BODY_BYTES, Request
 from resume_conformance.reports.results import Finding, Property
 
 _FIELDS_NAMED = 5

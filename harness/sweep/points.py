@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from resume_conformance.harness.mock.service import Request
 from resume_conformance.harness.sweep.calls import Call, Calls
-from resume_conformance.harness.sweep.service import Request
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from resume_conformance.harness.errors import TrialError
 from resume_conformance.harness.processes.child import Child, Message
-from resume_conformance.harness.processes.output import FLOOD_MESSAGE, Echo
-from resume_conformance.harness.processes.sleep import (
+from resume_conformance.harness.processes.errors import TrialError
+from resume_conformance.harness.processes.idle import (
     CAN_SEE_THREADS,
     asleep_for_good,
     sleeping_threads,
 )
+from resume_conformance.harness.processes.output import FLOOD_MESSAGE, Echo
 from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.worker.kinship import family_of, in_proc
+from resume_conformance.harness.worker.process_tree import family_of, in_proc
 
 Status: TypeAlias = Literal["running", "finished", "failed", "hung", "killed"]
 

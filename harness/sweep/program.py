@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from resume_conformance.harness.mock.routes import ServiceConfig
 from resume_conformance.harness.processes.child import Message
 from resume_conformance.harness.processes.environment import QUIET
 from resume_conformance.harness.processes.output import Echo
-from resume_conformance.harness.sweep.config import ServiceConfig
 from resume_conformance.reports.errors import InputError
 
-JOBS = "resume_conformance.harness.worker.sweep_jobs"
+JOBS = "resume_conformance.harness.worker.program.jobs"
 DEADLINE = 60.0
 
 

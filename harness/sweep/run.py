@@ -5,17 +5,17 @@ import secrets
 import shutil
 from typing import Any
 
-from resume_conformance.harness.errors import TrialError
+from resume_conformance.harness.mock.service import Request, Service
 from resume_conformance.harness.processes.child import Message
+from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.template import Template
+from resume_conformance.harness.recording.recorder import Recorder
 from resume_conformance.harness.sweep.calls import Calls
 from resume_conformance.harness.sweep.hiding import Hider
 from resume_conformance.harness.sweep.points import Point
 from resume_conformance.harness.sweep.process import SETTLE_LIMIT, Process, socket_at
 from resume_conformance.harness.sweep.program import Program
 from resume_conformance.harness.sweep.race import Race
-from resume_conformance.harness.sweep.service import Request, Service
-from resume_conformance.harness.trials.recorder import Recorder
 from resume_conformance.reports.history import EventKind
 
 MAX_REQUESTS = 2000

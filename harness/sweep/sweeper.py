@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from resume_conformance.harness.errors import TrialError
-from resume_conformance.harness.processes.sleep import CAN_SEE_THREADS
+from resume_conformance.harness.processes.errors import TrialError
+from resume_conformance.harness.processes.idle import CAN_SEE_THREADS
 from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.publish import results_of
+from resume_conformance.harness.recording.publish import results_of
 from resume_conformance.harness.sweep import trials
 from resume_conformance.harness.sweep.calls import Calls
 from resume_conformance.harness.sweep.hiding import Hider

@@ -7,15 +7,15 @@ from typing import cast
 
 from resume_conformance.adapters.damage import Damage
 from resume_conformance.harness.processes.child import Message
-from resume_conformance.harness.trials.holds import Contest, Holds, Race
+from resume_conformance.harness.trials.client import Answer, RunClient
+from resume_conformance.harness.trials.hooks import HeldRace, Hooks, Race
 from resume_conformance.harness.trials.injector import Injector, Schedule
-from resume_conformance.harness.trials.operator import Answer, Operator
-from resume_conformance.harness.trials.report import Report, most_telling
-from resume_conformance.harness.trials.stage import Stage
+from resume_conformance.harness.trials.pool import WorkerPool
+from resume_conformance.harness.trials.result import OperationResult, most_telling
 from resume_conformance.scenarios.faults import DUPLICATES, FORKS, RACES, REDEPLOYS, Fault
-from resume_conformance.scenarios.graph import dependencies
+from resume_conformance.scenarios.graph.links import dependencies
+from resume_conformance.scenarios.graph.state import Prompt, answer_text
 from resume_conformance.scenarios.scenario import Scenario
-from resume_conformance.scenarios.state import Prompt, answer_text
 
 COPIES = FORKS_TAKEN = 2
 _DAMAGE_TEXT: dict[Damage, str] = {
@@ -26,12 +26,12 @@ _DAMAGE_TEXT: dict[Damage, str] = {
 
 
 class Driver:
-    def __init__(self, stage: Stage, scenario: Scenario) -> None:
-        self._stage, self._scenario, self._workflow = stage, scenario, scenario.workflow
+    def __init__(self, pool: WorkerPool, scenario: Scenario) -> None:
+        self._pool, self._scenario, self._workflow = pool, scenario, scenario.workflow
         self._schedule = Schedule(scenario.faults)
-        self._operator = Operator(stage)
-        stage.holds = self._injector = Injector(stage, self._schedule)
-        stage.extra_field = bool(self._schedule.find(["redeploy-drop"]))
+        self._client = RunClient(pool)
+        pool.hooks = self._injector = Injector(pool, self._schedule)
+        pool.extra_field = bool(self._schedule.find(["redeploy-drop"]))
         self._given: dict[tuple[str, int], Answer] = {}
         # Questions that have had their answer, and must not get it again.
         self._spent: set[tuple[str, int]] = set()
@@ -39,91 +39,89 @@ class Driver:
         self._ruined = False
 
     async def drive(self) -> None:
-        report = await self._carry_on(await self._operator.start())
-        if report.status == "finished" and (fault := self._schedule.find(["recover-finished"])):
+        result = await self._carry_on(await self._client.start())
+        if result.status == "finished" and (fault := self._schedule.find(["recover-finished"])):
             self._fire(fault, "recovery of a finished run")
-            with self._operator.holding(Holds()):
-                self._end(await self._operator.recover())
-        if report.status == "finished" and (fault := self._schedule.find(FORKS)):
-            with self._operator.holding(Holds()):
+            with self._client.using(Hooks()):
+                self._end(await self._client.recover())
+        if result.status == "finished" and (fault := self._schedule.find(FORKS)):
+            with self._client.using(Hooks()):
                 await self._fork(fault)
 
-    async def _carry_on(self, report: Report) -> Report:
+    async def _carry_on(self, result: OperationResult) -> OperationResult:
         """Go on until the run can go no further, and record how it ended."""
         while True:
             if rivals := self._injector.rivals[:]:
                 self._injector.rivals.clear()
-                report = most_telling([report, await self._operator.finish(rivals)])
-            elif self._injector.interruptions and (report.refused or report.status == "killed"):
+                result = most_telling([result, await self._client.finish(rivals)])
+            elif self._injector.interruptions and (result.refused or result.status == "killed"):
                 faults, self._injector.interruptions = self._injector.interruptions, []
                 if any(fault.then == "copy" for fault in faults):
                     return await self._recover_copies()
-                report = await self._recover(faults)
-            elif report.status in ("parked", "finished") and (duplicate := self._due_duplicate()):
-                report = await self._send_duplicate(*duplicate, report)
-            elif report.status == "parked" and (asked := self._next_question(report)):
-                report = await self._answer(asked)
+                result = await self._recover(faults)
+            elif result.status in ("parked", "finished") and (duplicate := self._due_duplicate()):
+                result = await self._send_duplicate(*duplicate, result)
+            elif result.status == "parked" and (asked := self._next_question(result)):
+                result = await self._answer(asked)
             else:
-                return self._end(report)
+                return self._end(result)
 
-    def _end(self, report: Report) -> Report:
-        self._stage.record("end", report.text, report.process, **report.detail())
-        return report
+    def _end(self, result: OperationResult) -> OperationResult:
+        self._pool.record("end", result.text, result.process, **result.detail())
+        return result
 
     def _fire(self, fault: Fault, cause: str) -> None:
-        self._stage.record("fault", cause, **self._schedule.fire(fault, cause))
+        self._pool.record("fault", cause, **self._schedule.fire(fault, cause))
 
-    async def _recover(self, faults: Collection[Fault]) -> Report:
+    async def _recover(self, faults: Collection[Fault]) -> OperationResult:
         for aftermath in (fault.then for fault in faults if fault.then):
             if not await self._ruin_store(aftermath):
-                return Report("abandoned", error="there was no checkpoint to damage")
+                return OperationResult("abandoned", error="there was no checkpoint to damage")
         # An answer that no step has seen may have died with its process, so it may be given again.
-        self._spent = {q for q in self._spent if self._given[q].text in self._stage.values_seen}
-        report = await (
-            self._operator.recover_and_wait() if self._given else self._operator.recover()
-        )
-        untouched = set(self._stage.entered) <= {(self._workflow.first.name, 0)}
-        if report.refused and untouched and not (self._ruined or self._injector.interruptions):
+        self._spent = {q for q in self._spent if self._given[q].text in self._pool.values_seen}
+        result = await (self._client.recover_and_wait() if self._given else self._client.recover())
+        untouched = set(self._pool.entered) <= {(self._workflow.first.name, 0)}
+        if result.refused and untouched and not (self._ruined or self._injector.interruptions):
             # Nothing is lost by a new start. If that fails too, the first refusal is the news.
-            anew = await self._operator.start()
-            return report if anew.refused and not self._injector.interruptions else anew
-        return report
+            anew = await self._client.start()
+            return result if anew.refused and not self._injector.interruptions else anew
+        return result
 
     async def _ruin_store(self, how: str) -> bool:
         self._ruined = True
         if how == "erase":
-            await self._stage.tamper("erase_store")
+            await self._pool.tamper("erase_store")
             cause = "the store was lost"
-        elif await self._stage.tamper("damage_store", arguments=[how]):
+        elif await self._pool.tamper("damage_store", arguments=[how]):
             cause = _DAMAGE_TEXT[cast(Damage, how)]
         else:
             return False
-        self._stage.record("fault", cause, kind=how, cause=cause)
+        self._pool.record("fault", cause, kind=how, cause=cause)
         return True
 
-    async def _recover_copies(self) -> Report:
+    async def _recover_copies(self) -> OperationResult:
         """Each copy is put back at the store's own path, which a checkpoint may have recorded."""
-        stage, saved = self._stage, str(self._stage.folder / "snapshot")
-        await stage.tamper("copy_store", path=saved)
-        stage.record("snapshot", "the store and the service are copied")
-        before = (stage.applied, stage.entered, stage.values_seen, self._given, self._spent)
+        pool, saved = self._pool, str(self._pool.folder / "snapshot")
+        await pool.tamper("copy_store", path=saved)
+        pool.record("snapshot", "the store and the service are copied")
+        before = (pool.applied, pool.entered, pool.values_seen, self._given, self._spent)
         self._schedule.pending.clear()
         for copy in range(COPIES):
             if copy:
-                await stage.tamper("restore_store", path=saved)
-                stage.record("rewind", "the store and the service are put back")
-            stage.applied, stage.entered = set(before[0]), Counter(before[1])
-            stage.values_seen, self._given = set(before[2]), dict(before[3])
+                await pool.tamper("restore_store", path=saved)
+                pool.record("rewind", "the store and the service are put back")
+            pool.applied, pool.entered = set(before[0]), Counter(before[1])
+            pool.values_seen, self._given = set(before[2]), dict(before[3])
             self._spent = set(before[4])
-            if stage.venue.vary_hash_seeds:
-                stage.worker_env = {"PYTHONHASHSEED": str(copy + 1)}
-            report = await self._carry_on(await self._recover(()))
-        return report
+            if pool.settings.vary_hash_seeds:
+                pool.worker_env = {"PYTHONHASHSEED": str(copy + 1)}
+            result = await self._carry_on(await self._recover(()))
+        return result
 
-    def _next_question(self, report: Report) -> Message | None:
+    def _next_question(self, result: OperationResult) -> Message | None:
         order = list(self._workflow.askers)[:: -1 if self._scenario.answers_reversed else 1]
         unanswered = [
-            q for q in report.questions if Prompt.parse(q["prompt"])[:2] not in self._spent
+            q for q in result.questions if Prompt.parse(q["prompt"])[:2] not in self._spent
         ]
         return min(
             unanswered, key=lambda q: order.index(Prompt.parse(q["prompt"])[0]), default=None
@@ -135,7 +133,7 @@ class Driver:
         yes = (question not in self._scenario.declines) != contrary
         return Answer(asked, answer_text(self._workflow, question, round_, yes))
 
-    async def _answer(self, asked: Message) -> Report:
+    async def _answer(self, asked: Message) -> OperationResult:
         answer = self._answer_for(asked)
         place = answer.prompt[:2]
         if self._schedule.find(["unaddressed-duplicate"], *place):
@@ -144,12 +142,12 @@ class Driver:
         self._spent.add(place)
         if fault := self._schedule.find(["recover-parked"], *place):
             self._fire(fault, "recovery of a parked run")
-            with self._operator.holding(Holds()):
-                report = await self._operator.recover()
-            if report.status in ("finished", "hung"):
-                return report
+            with self._client.using(Hooks()):
+                result = await self._client.recover()
+            if result.status in ("finished", "hung"):
+                return result
         if fault := self._schedule.find(REDEPLOYS, *place):
-            self._stage.extra_field = adds = fault.kind == "redeploy-add"
+            self._pool.extra_field = adds = fault.kind == "redeploy-add"
             self._fire(fault, f"a redeploy that {'adds' if adds else 'drops'} a state field")
         if fault := self._schedule.find(["reply-to-missing-run"], *place):
             await self._ruin_store("erase")
@@ -157,11 +155,11 @@ class Driver:
         if fault := self._schedule.find(RACES, *place):
             return await self._race(fault, answer)
         if fault := self._schedule.find(["late-reply"], *place):
-            report, held = await self._operator.reply_twice(answer, self._gated(answer))
+            result, held = await self._client.reply_twice(answer, self._gated(answer))
             if held:
                 self._fire(fault, "a duplicate reply while the first was at work")
-            return report
-        return await self._operator.reply(answer)
+            return result
+        return await self._client.reply(answer)
 
     def _gated(self, answer: Answer) -> set[str]:
         asker = (self._workflow.askers[answer.prompt.question].name, answer.prompt.round)
@@ -169,7 +167,7 @@ class Driver:
             step for (step, _), before in dependencies(self._workflow).items() if asker in before
         }
 
-    async def _race(self, fault: Fault, answer: Answer) -> Report:
+    async def _race(self, fault: Fault, answer: Answer) -> OperationResult:
         answers, threads = [answer] * fault.count, 0
         cause = f"{fault.count} replies at once"
         if fault.kind == "conflicting-replies":
@@ -179,9 +177,9 @@ class Driver:
             cause = f"{fault.count} threads replied at once"
         self._fire(fault, cause)
         if fault.kind == "free-replies":
-            return await self._operator.race(answers, Race(fault.jitter_ms))
-        contest = Contest(self._gated(answer), race=True, threads=threads)
-        return await self._operator.race(answers, contest)
+            return await self._client.race(answers, Race(fault.jitter_ms))
+        race = HeldRace(self._gated(answer), race=True, threads=threads)
+        return await self._client.race(answers, race)
 
     def _due_duplicate(self) -> tuple[Fault, Answer] | None:
         for place, answer in self._given.items():
@@ -189,13 +187,15 @@ class Driver:
                 return fault, answer
         return None
 
-    async def _send_duplicate(self, fault: Fault, answer: Answer, before: Report) -> Report:
+    async def _send_duplicate(
+        self, fault: Fault, answer: Answer, before: OperationResult
+    ) -> OperationResult:
         self._fire(fault, "a duplicate reply")
-        entries = self._stage.entered.total()
-        with self._operator.holding(Holds()):
-            report = await self._operator.reply(answer, "duplicate")
-        moved = self._stage.entered.total() > entries and report.status in ("parked", "finished")
-        return report if moved and before.status == "parked" else before
+        entries = self._pool.entered.total()
+        with self._client.using(Hooks()):
+            result = await self._client.reply(answer, "duplicate")
+        moved = self._pool.entered.total() > entries and result.status in ("parked", "finished")
+        return result if moved and before.status == "parked" else before
 
     async def _fork(self, fault: Fault) -> None:
         place = (fault.at, fault.round)
@@ -210,4 +210,4 @@ class Driver:
         for _ in range(FORKS_TAKEN):
             # A fork may go back further than its question, and ask earlier ones again first.
             self._spent = {place} if with_answer else set()
-            await self._carry_on(await self._operator.fork(answer, with_answer))
+            await self._carry_on(await self._client.fork(answer, with_answer))

@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from resume_conformance.harness.processes.child import Message
-from resume_conformance.harness.trials.actor import Actor
-from resume_conformance.harness.trials.holds import Holds, until
-from resume_conformance.harness.trials.stage import Stage
+from resume_conformance.harness.trials.handle import WorkerHandle
+from resume_conformance.harness.trials.hooks import Hooks, until
+from resume_conformance.harness.trials.pool import WorkerPool
 from resume_conformance.scenarios.faults import SIGNALS, WRITE_KILLS, Fault, FaultKind
 
 _KILL_POINTS: dict[FaultKind, str] = {
@@ -38,138 +38,144 @@ class Schedule:
         return {"fault": index, "kind": fault.kind, "cause": cause}
 
 
-class Injector(Holds):
+class Injector(Hooks):
     """`interruptions` collects the fired faults that call for a recovery."""
 
-    def __init__(self, stage: Stage, schedule: Schedule) -> None:
+    def __init__(self, pool: WorkerPool, schedule: Schedule) -> None:
         self.interruptions: list[Fault] = []
-        self.rivals: list[Actor] = []
-        self._stage, self._schedule = stage, schedule
+        self.rivals: list[WorkerHandle] = []
+        self._pool, self._schedule = pool, schedule
         self.watches_writes = bool(schedule.find((*WRITE_KILLS, "write-error", "lagging-store")))
         self._writes_begun = self._writes_ended = 0
-        self._lagging: Actor | None = None
+        self._lagging: WorkerHandle | None = None
         self._lagging_writes: deque[asyncio.Future[None]] = deque()
         self._lag_crash: Message | None = None
 
-    async def at_entry(self, actor: Actor, place: Message) -> Message:
+    async def at_entry(self, worker: WorkerHandle, place: Message) -> Message:
         if not self._lagging and (lag := self._schedule.find(["lagging-store"])):
-            self._lagging = actor
-            actor.attend(self._lag(actor, lag))
+            self._lagging = worker
+            worker.attend(self._lag(worker, lag))
         step = place["step"]
         fault = self._due(place, "kill-on-entry", "exception", "invalid-state", *SIGNALS)
         if fault is None:
             return {}
         if fault.kind == "invalid-state":
             cause = f"{step} returned a value of the wrong type"
-            self._interrupt(actor, fault, place, f"{step} will return a list for a text", cause)
+            self._interrupt(worker, fault, place, f"{step} will return a list for a text", cause)
             return {"invalid": True}
         if fault.kind == "exception":
-            quiet = await actor.quiet()
+            quiet = await worker.quiet()
             cause = f"an exception in {step}"
-            self._interrupt(actor, fault, place, f"{step} raises", cause, quiet=quiet)
+            self._interrupt(worker, fault, place, f"{step} raises", cause, quiet=quiet)
             return {"raise": True}
         if fault.kind in SIGNALS:
-            await self._signal(actor, fault, place)
+            await self._signal(worker, fault, place)
         else:
-            await self._kill(actor, fault, place)
+            await self._kill(worker, fault, place)
         return {}
 
-    async def at_request(self, actor: Actor, place: Message) -> None:
+    async def at_request(self, worker: WorkerHandle, place: Message) -> None:
         if fault := self._due(place, "kill-request-lost"):
-            await self._kill(actor, fault, place)
+            await self._kill(worker, fault, place)
 
-    async def at_response(self, actor: Actor, place: Message) -> None:
+    async def at_response(self, worker: WorkerHandle, place: Message) -> None:
         if fault := self._due(place, "kill-during-call"):
-            await self._kill(actor, fault, place)
+            await self._kill(worker, fault, place)
         elif fault := self._due(place, "slow-call"):
-            await self._recover_beside(actor, fault, place)
+            await self._recover_beside(worker, fault, place)
 
-    async def at_return(self, actor: Actor, place: Message) -> None:
+    async def at_return(self, worker: WorkerHandle, place: Message) -> None:
         if fault := self._due(place, "kill-after-call"):
-            await self._kill(actor, fault, place)
-        elif actor is self._lagging and self._due(place, "lagging-store"):
+            await self._kill(worker, fault, place)
+        elif worker is self._lagging and self._due(place, "lagging-store"):
             self._lag_crash = place
             await asyncio.Event().wait()
 
-    async def before_write(self, actor: Actor) -> Message:
+    async def before_write(self, worker: WorkerHandle) -> Message:
         self._writes_begun += 1
-        if actor is self._lagging:
+        if worker is self._lagging:
             self._lagging_writes.append(turn := asyncio.get_running_loop().create_future())
             await turn
-        self._kill_at_write(actor, "kill-before-write", self._writes_begun)
+        self._kill_at_write(worker, "kill-before-write", self._writes_begun)
         fault = self._schedule.find(["write-error"])
-        if fault and (fault.at, fault.round) in self._stage.returned:
+        if fault and (fault.at, fault.round) in self._pool.returned:
             cause = f"a failed store write after {fault.at}"
-            self._interrupt(actor, fault, None, "a store write raises", cause)
+            self._interrupt(worker, fault, None, "a store write raises", cause)
             return {"raise": True}
         return {}
 
-    async def after_write(self, actor: Actor) -> None:
+    async def after_write(self, worker: WorkerHandle) -> None:
         self._writes_ended += 1
-        self._kill_at_write(actor, "kill-after-write", self._writes_ended)
+        self._kill_at_write(worker, "kill-after-write", self._writes_ended)
 
     def _due(self, place: Message, *kinds: FaultKind) -> Fault | None:
         return self._schedule.find(kinds, place["step"], place["round"])
 
     def _interrupt(
-        self, actor: Actor, fault: Fault, place: Message | None, text: str, cause: str, **more: Any
+        self,
+        worker: WorkerHandle,
+        fault: Fault,
+        place: Message | None,
+        text: str,
+        cause: str,
+        **more: Any,
     ) -> None:
         where = (place["step"], place["round"]) if place else ()
         detail = self._schedule.fire(fault, cause) | more
-        self._stage.record("fault", text, actor.name, *where, **detail)
+        self._pool.record("fault", text, worker.name, *where, **detail)
         self.interruptions.append(fault)
 
-    async def _kill(self, actor: Actor, fault: Fault, place: Message) -> None:
-        self._strike(actor, fault, place, await actor.quiet())
+    async def _kill(self, worker: WorkerHandle, fault: Fault, place: Message) -> None:
+        self._strike(worker, fault, place, await worker.quiet())
 
-    def _strike(self, actor: Actor, fault: Fault, place: Message, settled: bool) -> None:
-        if actor.child.gone:
+    def _strike(self, worker: WorkerHandle, fault: Fault, place: Message, settled: bool) -> None:
+        if worker.child.gone:
             return
         when = _KILL_POINTS[fault.kind].format(place["step"])
         detail = self._schedule.fire(fault, f"a crash {when}")
         self.interruptions.append(fault)
-        self._stage.kill(actor, when, place, settled=settled, quiet=settled, **detail)
+        self._pool.kill(worker, when, place, settled=settled, quiet=settled, **detail)
 
-    def _kill_at_write(self, actor: Actor, kind: FaultKind, number: int) -> None:
+    def _kill_at_write(self, worker: WorkerHandle, kind: FaultKind, number: int) -> None:
         due = (f for f in self._schedule.pending.values() if (f.kind, f.count) == (kind, number))
-        if not actor.child.gone and (fault := next(due, None)):
+        if not worker.child.gone and (fault := next(due, None)):
             when = f"{kind.split('-')[1]} store write {number}"
             detail = self._schedule.fire(fault, f"a crash {when}")
             self.interruptions.append(fault)
             # Every entry so far was settled, so the steps before the last entry are on record.
-            self._stage.kill(actor, when, settled=actor is not self._lagging, **detail)
+            self._pool.kill(worker, when, settled=worker is not self._lagging, **detail)
 
-    async def _signal(self, actor: Actor, fault: Fault, place: Message) -> None:
+    async def _signal(self, worker: WorkerHandle, fault: Fault, place: Message) -> None:
         """The step is let go once the worker has reacted, since it may be waiting for the step."""
-        settled = await actor.quiet()
+        settled = await worker.quiet()
         name, step = fault.kind.upper(), place["step"]
         text = f"{name} on entering {step}"
         detail = self._schedule.fire(fault, text) | {"settled": settled, "quiet": settled}
-        self._stage.record("kill", text, actor.name, step, place["round"], **detail)
+        self._pool.record("kill", text, worker.name, step, place["round"], **detail)
         self.interruptions.append(fault)
-        actor.signalled = True
-        actor.child.signal(signal.Signals[name])
+        worker.signalled = True
+        worker.child.signal(signal.Signals[name])
         await asyncio.sleep(0.01)
-        await actor.quiet()
+        await worker.quiet()
 
-    async def _recover_beside(self, actor: Actor, fault: Fault, place: Message) -> None:
+    async def _recover_beside(self, worker: WorkerHandle, fault: Fault, place: Message) -> None:
         step = place["step"]
         detail = self._schedule.fire(fault, f"a second recovery began during {step}'s slow call")
-        self._stage.record(
-            "fault", "the response is held", actor.name, step, place["round"], **detail
+        self._pool.record(
+            "fault", "the response is held", worker.name, step, place["round"], **detail
         )
-        rival = self._stage.launch("recover", "recovers the live run", {"method": "recover"})
+        rival = self._pool.launch("recover", "recovers the live run", {"method": "recover"})
         self.rivals.append(rival)
         await until(lambda: rival.done or rival.blocked())
 
-    async def _lag(self, actor: Actor, fault: Fault) -> None:
+    async def _lag(self, worker: WorkerHandle, fault: Fault) -> None:
         """Let the oldest write through only when the run can get no further without it."""
         self.settles_entries = False
         try:
-            while not actor.done and not actor.blocked(self._stage.venue.deadline):
-                settled = await actor.quiet()
+            while not worker.done and not worker.blocked(self._pool.settings.deadline):
+                settled = await worker.quiet()
                 if self._lag_crash:
-                    self._strike(actor, fault, self._lag_crash, settled=False)
+                    self._strike(worker, fault, self._lag_crash, settled=False)
                 elif settled and self._lagging_writes:
                     self._lagging_writes.popleft().set_result(None)
                 await asyncio.sleep(0)

@@ -13,8 +13,8 @@ from resume_conformance.harness.checkers.advice import ADVICE
 from resume_conformance.harness.checkers.judge import judge, judged_properties
 from resume_conformance.harness.checkers.notes import delivery, notes
 from resume_conformance.harness.checkers.trace import traces
-from resume_conformance.harness.errors import TrialError
-from resume_conformance.harness.redact import Redactor
+from resume_conformance.harness.processes.errors import TrialError
+from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.reports.history import Event, EventKind
 from resume_conformance.reports.results import WORST_FIRST, Finding, Trial, Verdict
 from resume_conformance.scenarios.faults import RACES

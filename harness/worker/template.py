@@ -17,16 +17,17 @@ from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 
-from resume_conformance.harness.worker import inspection, kinship, worker
-from resume_conformance.harness.worker.problems import describe_problem
+from resume_conformance.harness.worker import process_tree, worker
+from resume_conformance.harness.worker.adapter import inspection
+from resume_conformance.harness.worker.adapter.adapter_errors import describe_problem
 
 MESSAGE_BYTES = 1 << 16
 
 
 def main(descriptor: int) -> None:
     # An import that hangs cannot notice its connection closing.
-    kinship.die_with_parent()
-    kinship.adopt_orphans()
+    process_tree.die_with_parent()
+    process_tree.adopt_orphans()
     connection = socket.socket(fileno=descriptor)
     connection.set_inheritable(False)
     children: set[int] = set()
@@ -49,7 +50,7 @@ def main(descriptor: int) -> None:
                     reply = {"pid": pid}
                 connection.sendall(json.dumps(reply).encode() + b"\n")
     finally:
-        while doomed := children or set(kinship.children_of(os.getpid())):
+        while doomed := children or set(process_tree.children_of(os.getpid())):
             children = set()
             for pid in doomed:
                 _reap(pid)
@@ -59,7 +60,7 @@ def main(descriptor: int) -> None:
 
 
 def _import(request: dict[str, Any]) -> dict[str, Any]:
-    kinship.die_with_parent()
+    process_tree.die_with_parent()
     sys.path += [path for path in request["search_path"] if path not in sys.path]
     reply: dict[str, Any] = {}
     # Collecting in the middle of large imports only costs time.
@@ -77,7 +78,7 @@ def _import(request: dict[str, Any]) -> dict[str, Any]:
     # Frozen objects are never scanned again, so workers do not copy their pages.
     gc.freeze()
     gc.enable()
-    kinship.die_with_parent(False)
+    process_tree.die_with_parent(False)
     return reply | {"threads": [t.name for t in threading.enumerate()[1:]]}
 
 
@@ -108,7 +109,7 @@ def _fork(connection: socket.socket, descriptors: list[int], request: dict[str, 
 
 def _become_worker(channel: int, output: int, request: dict[str, Any]) -> NoReturn:
     os.setpgid(0, 0)
-    kinship.die_with_parent()
+    process_tree.die_with_parent()
     os.dup2(output, 1)
     os.dup2(output, 2)
     os.close(output)

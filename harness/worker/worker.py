@@ -7,9 +7,9 @@ from pkgutil import resolve_name
 from typing import NoReturn
 
 # Imported here, so that a template has it loaded before it forks.
-import resume_conformance.harness.worker.operations  # noqa: F401
+import resume_conformance.harness.worker.adapter.operations  # noqa: F401
+from resume_conformance.harness.worker.adapter.adapter_errors import describe_problem
 from resume_conformance.harness.worker.channel import Channel
-from resume_conformance.harness.worker.problems import describe_problem
 
 
 def main(descriptor: int) -> NoReturn:

@@ -7,8 +7,8 @@ import pytest
 from support import command, verdicts_in
 
 from resume_conformance.harness.explore.saved import save_scenario
+from resume_conformance.scenarios.graph.workflow import Loop, Nested, Parallel, Step, Workflow
 from resume_conformance.scenarios.scenario import Scenario
-from resume_conformance.scenarios.workflow import Loop, Nested, Parallel, Step, Workflow
 
 
 @pytest.mark.skipif(not find_spec("agent_framework"), reason="Agent Framework is not installed")

@@ -6,8 +6,8 @@ import pytest
 from support import command, verdicts_in
 
 from resume_conformance.harness.explore.saved import save_scenario
+from resume_conformance.scenarios.graph.workflow import Loop, Nested, Step, Switch, Workflow
 from resume_conformance.scenarios.scenario import Scenario
-from resume_conformance.scenarios.workflow import Loop, Nested, Step, Switch, Workflow
 
 pytestmark = pytest.mark.skipif(not find_spec("autogen_agentchat"), reason="needs AutoGen")
 

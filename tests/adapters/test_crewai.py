@@ -26,7 +26,7 @@ sys.addaudithook(refuse_network)
 
 from resume_conformance.adapters.api import Unsupported
 from resume_conformance.adapters.crewai import crew, flows, stores
-from resume_conformance.scenarios.workflow import Step, Workflow
+from resume_conformance.scenarios.graph.workflow import Step, Workflow
 
 seen = {"threads": threading.active_count(), "entered": []}
 imported = set(sys.modules)

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from resume_conformance.adapters.api import AdapterMistake
-from resume_conformance.scenarios.graph import links
-from resume_conformance.scenarios.state import fields
-from resume_conformance.scenarios.workflows import LINEAR
+from resume_conformance.scenarios.catalog.workflows import LINEAR
+from resume_conformance.scenarios.graph.links import links
+from resume_conformance.scenarios.graph.state import fields
 
 custom = pytest.importorskip("resume_conformance.adapters.langgraph.custom")
 InMemorySaver = pytest.importorskip("langgraph.checkpoint.memory").InMemorySaver

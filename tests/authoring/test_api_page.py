@@ -8,7 +8,7 @@ import pytest
 from support import ROOT
 
 import resume_conformance
-from resume_conformance.harness.discovery import GROUP, HOOK
+from resume_conformance.harness.planning.discovery import GROUP, HOOK
 
 PAGE = (ROOT / "docs" / "api.md").read_text()
 FIRST_CELLS = " ".join(re.findall(r"^\| (.*?) \|", PAGE, re.M))

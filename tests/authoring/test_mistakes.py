@@ -6,7 +6,7 @@ from textwrap import indent
 import pytest
 from support import command, results_in
 
-from resume_conformance.harness.discovery import discover
+from resume_conformance.harness.planning.discovery import discover
 from resume_conformance.reports.errors import InputError
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from resume_conformance.harness.checkers.judge import judge
 from resume_conformance.reports.history import Event
-from resume_conformance.scenarios import state as names
 from resume_conformance.scenarios.catalog import SCENARIOS
+from resume_conformance.scenarios.graph import state as names
 
 ODD = {"repr": "['not', 'text']"}
 
@@ -29,8 +29,8 @@ class Story:
         self._roles, self._applied, self._prompts, self._rounds = [], set(), {}, {}
         return self.add("plan", role=role, scenario=scenario.to_data()).spawn("start")
 
-    def twin(self):
-        return self._plan(self.scenario.twin(), "twin")
+    def unharmed(self):
+        return self._plan(self.scenario.unharmed(), "twin")
 
     def again(self):
         """The next run of a sweep."""

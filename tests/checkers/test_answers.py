@@ -2,9 +2,9 @@
 
 from checkers.story import ODD, Story, parked
 
+from resume_conformance.scenarios.catalog.workflows import LOOP
 from resume_conformance.scenarios.faults import Fault
-from resume_conformance.scenarios.workflow import Step, Switch, Workflow
-from resume_conformance.scenarios.workflows import LOOP
+from resume_conformance.scenarios.graph.workflow import Step, Switch, Workflow
 
 NOT_GATED = "unknown: no step after a question was entered"
 
@@ -249,12 +249,12 @@ def test_an_answer_to_a_missing_run_sets_nothing_going():
         story = parked("approval/reply-to-missing-run").harm("erase")
         return story.fault("a stray answer").send("reply").lose()
 
-    def twin():
-        return stray().refuse().twin().run("draft question").park().reply()
+    def unharmed():
+        return stray().refuse().unharmed().run("draft question").park().reply()
 
     unknown = "unknown: an answer fails even with the store in place"
-    assert twin().run("send").finish().judged("CO") == "pass"
-    assert twin().refuse().judged("CO") == unknown
+    assert unharmed().run("send").finish().judged("CO") == "pass"
+    assert unharmed().refuse().judged("CO") == unknown
     assert stray().refuse().judged("CO") == unknown
     assert stray().run("draft question").park().end().judged("CO") == "pass"
     assert stray().finish().judged("CO") == "pass"

@@ -3,7 +3,7 @@
 from checkers.story import Story, parked
 
 from resume_conformance.scenarios.faults import Fault
-from resume_conformance.scenarios.workflow import Loop, Step, Workflow
+from resume_conformance.scenarios.graph.workflow import Loop, Step, Workflow
 
 FORK = Fault("fork", "approve")
 OPENING = 'a fork from approve was answered "no", but'

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from resume_conformance.harness.checkers.advice import ADVICE
 from resume_conformance.harness.checkers.judge import judge
 from resume_conformance.reports.history import Event
-from resume_conformance.scenarios import workflows
+from resume_conformance.scenarios.catalog import workflows
 from resume_conformance.scenarios.faults import Fault
-from resume_conformance.scenarios.graph import route
-from resume_conformance.scenarios.state import answer_field, answer_text
+from resume_conformance.scenarios.graph.links import route
+from resume_conformance.scenarios.graph.state import answer_field, answer_text
 
 WORKFLOWS = [w for w in vars(workflows).values() if isinstance(w, workflows.Workflow)]
 few = settings(max_examples=60)

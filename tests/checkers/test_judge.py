@@ -1,10 +1,10 @@
-"""Whole histories: which properties are judged, twins, sweeps, notes and the clean run."""
+"""Whole histories: which properties are judged, unharmed runs, sweeps, notes and the clean run."""
 
 import pytest
 from checkers.story import Story, killed, parked
 
 from resume_conformance.harness.checkers.clean import wrong_clean_run
-from resume_conformance.harness.checkers.judge import judge, needs_twin
+from resume_conformance.harness.checkers.judge import judge, needs_unharmed_run
 from resume_conformance.harness.checkers.notes import delivery, notes
 from resume_conformance.harness.checkers.trace import traces
 from resume_conformance.scenarios.faults import Fault
@@ -30,7 +30,7 @@ def test_a_sweep_is_as_bad_as_its_worst_run_and_keeps_the_first_finding_of_a_kin
 
 def test_what_goes_wrong_in_the_twin_is_no_finding():
     story = killed("linear/missing-store").harm("erase").recover().refuse()
-    assert story.twin().hang().judged("LV") == "pass"
+    assert story.unharmed().hang().judged("LV") == "pass"
 
 
 def stray_answer():
@@ -57,7 +57,7 @@ def stray_answer():
     ],
 )
 def test_a_twin_is_run_only_if_a_verdict_waits_for_it(story, needed):
-    assert needs_twin(story.scenario, judge(story.history)) is needed
+    assert needs_unharmed_run(story.scenario, judge(story.history)) is needed
 
 
 def run_of(story):

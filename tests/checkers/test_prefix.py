@@ -4,7 +4,7 @@ import pytest
 from checkers.story import ODD, Story, killed, parked
 
 from resume_conformance.scenarios.faults import Fault
-from resume_conformance.scenarios.workflow import Loop, Nested, Parallel, Step, Workflow
+from resume_conformance.scenarios.graph.workflow import Loop, Nested, Parallel, Step, Workflow
 
 UNSETTLED = "unknown: a worker was not settled, so its store may lawfully lack finished steps"
 

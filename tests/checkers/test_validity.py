@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from checkers.story import ODD, Story, killed, parked
 
+from resume_conformance.scenarios.catalog.workflows import LINEAR
 from resume_conformance.scenarios.faults import Fault
-from resume_conformance.scenarios.workflows import LINEAR
 
 HARMS = {
     "cut": "linear/damaged-checkpoint",
@@ -22,7 +22,7 @@ def harmed(how="cut"):
 
 
 def twin_killed(story):
-    return story.twin().run("prepare charge").crash("notify").recover()
+    return story.unharmed().run("prepare charge").crash("notify").recover()
 
 
 def sound_twin(story):
@@ -34,7 +34,7 @@ def spoiled():
 
 
 def twin_thrown(story):
-    return story.twin().run("prepare").throw("charge").raises("Planned: once").recover()
+    return story.unharmed().run("prepare").throw("charge").raises("Planned: once").recover()
 
 
 def rejected(cause, error, events):
@@ -72,18 +72,18 @@ def test_a_bad_value_reaches_no_result():
 
 
 def test_a_store_that_a_bad_value_has_spoiled_is_judged_beside_the_twin():
-    def twin():
+    def unharmed():
         return twin_thrown(spoiled().raises("Invalid: list").recover().refuse("Invalid: list"))
 
     fails = rejected("a bad value", "Invalid: list", "start fault charge, recover end")
     unknown = f"unknown: recovery was refused (Invalid: list), {NO_BETTER}"
-    assert twin().run("charge notify").finish().judged("CV") == fails
-    assert twin().refuse("NoNode: to resume").judged("CV") == fails
-    assert twin().stay_failed().judged("CV") == fails
-    assert twin().refuse("Invalid: in other words").judged("CV") == unknown
-    assert twin().hang().judged("CV") == unknown
+    assert unharmed().run("charge notify").finish().judged("CV") == fails
+    assert unharmed().refuse("NoNode: to resume").judged("CV") == fails
+    assert unharmed().stay_failed().judged("CV") == fails
+    assert unharmed().refuse("Invalid: in other words").judged("CV") == unknown
+    assert unharmed().hang().judged("CV") == unknown
     # Each run only raises its own error again.
-    assert twin().refuse("Planned: once").judged("CV") == unknown
+    assert unharmed().refuse("Planned: once").judged("CV") == unknown
 
 
 def test_an_error_that_only_recovery_raises_is_no_echo():
@@ -204,7 +204,7 @@ def test_a_value_may_be_refused_when_it_is_saved():
 def test_a_value_may_be_refused_by_the_recovery_that_first_makes_it():
     story = Story("values/set", Fault("kill-on-entry", "prepare")).crash("prepare").recover()
     story.run("prepare").refuse("TypeError: set")
-    story.twin().crash("prepare").recover().run("prepare charge notify").finish()
+    story.unharmed().crash("prepare").recover().run("prepare charge notify").finish()
     assert (story.judged("CV"), story.judged("LV")) == ("pass", "pass")
 
 
@@ -277,7 +277,7 @@ def test_a_new_field_has_its_default_after_the_question():
 def test_a_dropped_field_does_not_stop_the_run():
     assert redeployed("drops").run("send").finish().judged("CV") == "pass"
     story = redeployed("drops").refuse("Extra: field")
-    story.twin().run("draft question").park().reply().run("send").finish()
+    story.unharmed().run("draft question").park().reply().run("send").finish()
     assert story.judged("CV") == rejected("a redeploy", "Extra: field", "fault, reply end")
 
 
@@ -291,7 +291,7 @@ def test_a_run_that_begins_anew_has_not_survived_a_redeploy(how):
 def test_a_value_may_be_refused_by_a_new_start_after_a_loud_no_such_run():
     story = Story("values/set", Fault("kill-on-entry", "prepare")).crash("prepare")
     story.recover().raises().spawn("start").run("prepare").raises("TypeError: set").end("recover")
-    story.twin().crash("prepare").recover().run("prepare charge notify").finish()
+    story.unharmed().crash("prepare").recover().run("prepare charge notify").finish()
     assert (story.judged("CV"), story.judged("LV")) == ("pass", "pass")
 
 
@@ -309,5 +309,5 @@ def test_the_first_of_several_new_starts_is_shown():
 def test_a_pause_before_the_bad_value_is_not_taken_for_its_error():
     story = parked("approval/reply", Fault("invalid-state", "send"), judges=("CV",))
     story.reply().spoil("send").raises("Invalid: list").recover().refuse("Invalid: list")
-    story.twin().run("draft question").park().reply().throw("send").raises("Planned: once")
+    story.unharmed().run("draft question").park().reply().throw("send").raises("Planned: once")
     assert story.recover().refuse("Planned: once").judged("CV").startswith("unknown: recovery")

@@ -9,7 +9,7 @@ from support import command, results_in
 
 from resume_conformance.harness.explore.saved import load_scenario, save_scenario
 from resume_conformance.reports.errors import InputError
-from resume_conformance.scenarios.graph import links
+from resume_conformance.scenarios.graph.links import links
 
 SAMPLE = Path(__file__).with_name("format-1.json")
 TEXT = SAMPLE.read_text()

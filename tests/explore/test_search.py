@@ -3,7 +3,7 @@ from support import command
 
 from resume_conformance.adapters.reference.targets import resume_conformance_targets
 from resume_conformance.harness.explore.search import Search, examples
-from resume_conformance.harness.trials.bench import Bench
+from resume_conformance.harness.trials.runner import TrialRunner
 from resume_conformance.harness.trials.settings import Settings
 from resume_conformance.scenarios.abilities import ABILITIES
 
@@ -11,9 +11,9 @@ TARGETS = {target.id: target for target in resume_conformance_targets()}
 
 
 @pytest.fixture(scope="module")
-def bench():
-    with Bench(Settings()) as bench:
-        yield bench
+def runner():
+    with TrialRunner(Settings()) as runner:
+        yield runner
 
 
 @pytest.fixture(scope="module")
@@ -21,13 +21,13 @@ def drawn():
     return examples(list(ABILITIES), 200, 1)
 
 
-def findings(bench, target, scenarios):
-    search = Search(lambda scenario: bench.run(TARGETS[target], scenario))
+def findings(runner, target, scenarios):
+    search = Search(lambda scenario: runner.run(TARGETS[target], scenario))
     return (found for scenario in scenarios for found in search.examine(scenario))
 
 
-def test_the_reference_has_no_violation_and_no_error(bench, drawn):
-    assert list(findings(bench, "reference/sqlite", drawn[:100])) == []
+def test_the_reference_has_no_violation_and_no_error(runner, drawn):
+    assert list(findings(runner, "reference/sqlite", drawn[:100])) == []
 
 
 @pytest.mark.parametrize(
@@ -41,8 +41,8 @@ def test_the_reference_has_no_violation_and_no_error(bench, drawn):
         ("nondeterministic", "RD"),
     ],
 )
-def test_each_controls_fault_is_found_and_shrunk(bench, drawn, control, name):
-    found = findings(bench, f"control/{control}", drawn)
+def test_each_controls_fault_is_found_and_shrunk(runner, drawn, control, name):
+    found = findings(runner, f"control/{control}", drawn)
     least = next(f.scenario for f in found if f.finding.property == name)
     assert len(least.workflow.steps) <= 4
     assert len(least.faults) <= 2

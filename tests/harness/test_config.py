@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from resume_conformance.harness.config import Config, resolve_config
-from resume_conformance.harness.options import OPTIONS
+from resume_conformance.harness.planning.config import Config, resolve_config
+from resume_conformance.harness.planning.options import OPTIONS
 from resume_conformance.reports.errors import InputError
 
 

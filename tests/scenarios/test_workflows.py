@@ -2,14 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from resume_conformance.scenarios import workflows
 from resume_conformance.scenarios.abilities import ABILITIES
-from resume_conformance.scenarios.catalog import SCENARIOS
-from resume_conformance.scenarios.graph import dependencies, links, route
+from resume_conformance.scenarios.catalog import SCENARIOS, workflows
+from resume_conformance.scenarios.generate.strategies import strategies
+from resume_conformance.scenarios.graph.links import dependencies, links, route
 from resume_conformance.scenarios.needs import needs
 from resume_conformance.scenarios.rules import first_flaw
 from resume_conformance.scenarios.scenario import Scenario
-from resume_conformance.scenarios.strategies import strategies
 
 
 def test_a_fan_out_joins():

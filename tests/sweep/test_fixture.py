@@ -15,7 +15,7 @@ import aiohttp
 import pytest
 
 from resume_conformance import CrashSweep, SweepRun
-from resume_conformance.harness.worker.guard import kernel_can_guard
+from resume_conformance.harness.worker.program.guard import kernel_can_guard
 
 FAILS = pytest.fail.Exception
 

@@ -7,10 +7,10 @@ from http.client import HTTPConnection
 
 import pytest
 
-from resume_conformance.harness.sweep.config import config_from, load_config
-from resume_conformance.harness.sweep.content import fields_of
+from resume_conformance.harness.mock.content import fields_of
+from resume_conformance.harness.mock.routes import config_from, load_config
+from resume_conformance.harness.mock.service import Service
 from resume_conformance.harness.sweep.hiding import Hider
-from resume_conformance.harness.sweep.service import Service
 from resume_conformance.reports.errors import InputError
 
 KEY = {"Idempotency-Key": "k"}

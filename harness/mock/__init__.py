@@ -1,0 +1,1 @@
+"""The mock service that trials and sweeps call."""

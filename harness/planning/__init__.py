@@ -1,0 +1,1 @@
+"""From options to the targets, scenarios and interpreters of a run."""

@@ -1,0 +1,107 @@
+"""Interpreters other than ours: one that the user names, or a cached one that uv builds."""
+
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.reports.errors import InputError
+
+# Workers load this package from our own folder, so no environment needs it.
+OURSELVES = "resume-conformance"
+_PROBE = (
+    "import importlib.metadata as m, json, sys;"
+    "print(json.dumps([sys.version_info[:2], [d.metadata['Name'] for d in m.distributions()]]))"
+)
+
+
+def package_name(requirement: str) -> str:
+    try:
+        return canonicalize_name(Requirement(requirement).name)
+    except InvalidRequirement:
+        raise InputError(
+            f"{requirement!r} is not a requirement. Write it as pip takes it: langgraph==1.2.9."
+        ) from None
+
+
+@cache
+def installed_here(package: str) -> bool:
+    return any(True for _ in metadata.distributions(name=package))
+
+
+def existing_environment(path: str) -> tuple[str, Callable[[str], bool]]:
+    """The interpreter at a path, or in that environment, and a test for what it has installed."""
+    given = Path(path).expanduser()
+    python = shutil.which(given / "bin" / "python" if given.is_dir() else given)
+    if python is None:
+        raise InputError(f"--python {path} is not a program. Give the path of an interpreter.")
+    # Not resolved: a virtual environment's interpreter is a link to the base one.
+    python = str(Path(python).absolute())
+    try:
+        done = subprocess.run(
+            [python, "-E", "-c", _PROBE], capture_output=True, timeout=60, stdin=subprocess.DEVNULL
+        )
+        version, names = json.loads(done.stdout.splitlines()[-1])
+    except (OSError, ValueError, TypeError, IndexError, subprocess.TimeoutExpired):
+        version, names = [0], []
+    if version < [3, 11]:
+        raise InputError(f"--python {path} is not Python 3.11 or newer, which workers need.")
+    return python, {OURSELVES, *(canonicalize_name(name) for name in names if name)}.__contains__
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / OURSELVES
+
+
+def built_environment(
+    pins: Sequence[str], needed: Iterable[str], say: Callable[[str], None]
+) -> str:
+    """The interpreter of an environment that has `pins`, and whatever else is `needed`."""
+    pinned = {OURSELVES, *map(package_name, pins)}
+    requirements = sorted({*pins, *(r for r in needed if package_name(r) not in pinned)})
+    key = hashlib.sha256(json.dumps([sys.version, requirements]).encode()).hexdigest()[:16]
+    folder = cache_folder() / key
+    python, ready = folder / "bin" / "python", folder / "requirements.txt"
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with folder.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if ready.exists() and python.exists():
+                say(f"Reusing the environment with {', '.join(pins)}.")
+            else:
+                say(f"Building an environment with {', '.join(pins)}.")
+                _build(folder, requirements)
+                ready.write_text("\n".join([*requirements, ""]))
+    except OSError as error:
+        raise InputError(
+            f"No environment can be built in {folder.parent}: {error.strerror}. "
+            "Set XDG_CACHE_HOME to a folder that can be written."
+        ) from None
+    return str(python)
+
+
+def _build(folder: Path, requirements: Sequence[str]) -> None:
+    from uv import find_uv_bin
+
+    shutil.rmtree(folder, ignore_errors=True)
+    install = ["pip", "install", "--compile-bytecode", "--python", str(folder / "bin" / "python")]
+    for arguments in (["venv", "--python", sys.executable, str(folder)], [*install, *requirements]):
+        command = [find_uv_bin(), "--quiet", "--color", "never", *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=folder.parent)
+        if done.returncode:
+            shutil.rmtree(folder, ignore_errors=True)
+            reason = Redactor()(done.stderr.strip())
+            raise InputError(
+                f"No environment with {' '.join(requirements)} can be built:\n{reason}"
+            )

@@ -1,0 +1,154 @@
+"""Turns a run's options into what to run, and how. Every mistake in them is refused here."""
+
+import shlex
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from resume_conformance.adapters.api import AdapterMistake
+from resume_conformance.adapters.langgraph.targets import custom_target
+from resume_conformance.adapters.target import Target
+from resume_conformance.harness.planning import environments
+from resume_conformance.harness.planning.config import Config
+from resume_conformance.harness.planning.discovery import discover
+from resume_conformance.harness.planning.selection import (
+    matches,
+    select_scenarios,
+    select_targets,
+    what_it_lacks,
+)
+from resume_conformance.harness.processes.output import Echo
+from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.harness.trials.settings import DEADLINE, Settings
+from resume_conformance.reports.errors import InputError
+from resume_conformance.reports.text import printable
+from resume_conformance.scenarios.catalog import SCENARIOS
+from resume_conformance.scenarios.scenario import Scenario
+
+COMMAND = "resume-conformance"
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: Config
+    known: dict[str, Target]
+    patterns: tuple[str, ...]
+    targets: list[Target]
+    scenarios: list[Scenario]
+    against: str
+    python: str
+    old_python: str
+    notes: tuple[str, ...]
+
+    def settings(self, show: Echo | None = None) -> Settings:
+        """`show` gets each line of the histories and of the workers' output, fit for a terminal."""
+        config = self.config
+        redact = Redactor({k: v for target in self.targets for k, v in target.env.items()})
+        return Settings(
+            spawn=config.isolation == "spawn",
+            python=self.python,
+            old_python=self.old_python,
+            repeat=config.repeat,
+            deadline=config.deadline,
+            thorough=config.thorough,
+            keep=Path(config.keep).absolute() if config.keep else None,
+            echo=(lambda line: show(printable(redact(line)))) if show else None,
+        )
+
+    def command(self, verb: Sequence[str], target: str, *arguments: str) -> str:
+        """A command on one target, with the options that bear on its verdicts."""
+        config = self.config
+        words = [COMMAND, *verb, "--target", target, *arguments]
+        if target == "langgraph/custom":
+            words += ["--langgraph-saver", config.langgraph_saver]
+        words += [word for pin in config.with_ for word in ("--with", pin)]
+        words += [word for pin in config.upgrade_from for word in ("--upgrade-from", pin)]
+        words += ["--python", config.python] if config.python else []
+        words += ["--isolation", "spawn"] if config.isolation == "spawn" else []
+        words += ["--repeat", str(config.repeat)] if config.repeat > 1 else []
+        words += ["--deadline", f"{config.deadline:g}"] if config.deadline != DEADLINE else []
+        return Redactor()(shlex.join(words))
+
+    def covers(self, target: str, scenario: str) -> bool:
+        """Whether the options ask for a trial, even one that cannot run here any more."""
+        known, thorough = self.known.get(target), self.config.thorough
+        if not any(t.id == target for t in self.targets):
+            by_default = known is None or known.default or thorough
+            if not (by_default and any(matches(pattern, target) for pattern in self.patterns)):
+                return False
+        if scenario in SCENARIOS:
+            return SCENARIOS[scenario] in self.scenarios
+        return any(matches(pattern, scenario) for pattern in self.config.scenario or ["*"])
+
+
+def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print) -> Plan:
+    found = discover(Path.cwd(), plugins)
+    known, patterns = found.targets, config.target
+    scenarios = select_scenarios(config.scenario, config.thorough)
+    if config.langgraph_saver:
+        try:
+            custom = custom_target(config.langgraph_saver, [str(Path.cwd())])
+        except AdapterMistake as mistake:
+            raise InputError(str(mistake)) from None
+        known, patterns = known | {custom.id: custom}, (*patterns, custom.id)
+    if pins := (*config.with_, *config.upgrade_from):
+        patterns = patterns or _using(pins, known.values(), config.thorough)
+    python, installed = _interpreter(config)
+    try:
+        targets = select_targets(patterns or ["*"], known, config.thorough, installed)
+        others = select_targets(filter(None, [config.against]), known, True, installed)
+    except InputError as error:
+        raise InputError(" ".join([str(error), *found.broken])) from None
+    if others and (len(others) > 1 or targets == others):
+        raise InputError(f"--against takes the id of one other target, such as {others[0].id}.")
+    targets += [other for other in others if other not in targets]
+    needed = [requirement for target in targets for requirement in target.requires]
+    if config.with_:
+        python = environments.built_environment(config.with_, needed, say)
+    old = config.upgrade_from and environments.built_environment(config.upgrade_from, needed, say)
+    hints = [] if patterns else _left_out(known.values(), targets, installed, config.thorough)
+    if config.keep:
+        _make_folder(Path(config.keep))
+    against = others[0].id if others else ""
+    notes = (*found.broken, *hints)
+    return Plan(
+        config, known, patterns or ("*",), targets, scenarios, against, python, old or "", notes
+    )
+
+
+def _interpreter(config: Config) -> tuple[str, Callable[[str], bool]]:
+    if config.python:
+        return environments.existing_environment(config.python)
+    return sys.executable, (lambda _: True) if config.with_ else environments.installed_here
+
+
+def _using(pins: Sequence[str], targets: Iterable[Target], thorough: bool) -> tuple[str, ...]:
+    """With no --target, pins select the targets whose main package is pinned."""
+    names = set(map(environments.package_name, pins))
+    using = [t for t in targets if t.requires and environments.package_name(t.requires[0]) in names]
+    if not using:
+        raise InputError(f"No target is built on {', '.join(pins)}. Name one with --target.")
+    usual = [t for t in using if (t.default or thorough) and not t.missing]
+    return tuple(target.id for target in usual or using)
+
+
+def _left_out(
+    known: Iterable[Target], chosen: list[Target], installed: Callable[[str], bool], thorough: bool
+) -> list[str]:
+    """For each framework that has no row, what would give it one."""
+    present = {"control", *(target.framework for target in chosen)}
+    hints: dict[str, str] = {}
+    for target in known:
+        wanted = thorough or (target.default and target.framework not in present)
+        if wanted and (lack := what_it_lacks(target, installed)):
+            name = target.id if target.framework in present else target.framework
+            hints.setdefault(name, f"{name} was left out; {lack}")
+    return list(hints.values())
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"--keep {folder} cannot be made: {error.strerror}.") from None

@@ -1,0 +1,1 @@
+"""Histories and results as they are written down, with secrets left out."""

@@ -1,0 +1,1 @@
+"""Drives a framework through its adapter."""

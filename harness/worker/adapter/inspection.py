@@ -1,0 +1,174 @@
+"""Loads an adapter, checks its form, and says what it can do."""
+
+import inspect
+import platform
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from importlib import import_module, metadata
+from pkgutil import resolve_name
+from typing import Any
+
+from resume_conformance.adapters.api import Adapter, AdapterMistake
+from resume_conformance.scenarios.abilities import ABILITIES, Ability
+from resume_conformance.scenarios.graph.workflow import Step
+
+_FROM_METHOD: dict[Ability, str] = {
+    "questions": "reply",
+    "unaddressed-reply": "reply_unaddressed",
+    "fork": "fork",
+    "fork-with-answer": "fork_with_answer",
+    "damage-store": "damage_store",
+}
+_BY_DEFAULT: tuple[Ability, ...] = ("kill-in-step", "copy-store", "erase-store")
+_METHODS = [name for name, member in vars(Adapter).items() if inspect.isfunction(member)]
+
+
+def import_adapter(module: str) -> None:
+    try:
+        import_module(module)
+    except ModuleNotFoundError as error:
+        if error.name and f"{module}.".startswith(f"{error.name}."):
+            raise AdapterMistake(
+                f"the factory's module {module} was not found. Correct its name in the Target, "
+                "install it, or add its folder to `search_path`."
+            ) from None
+        raise AdapterMistake(
+            f"importing {module} failed: {error}. Install what provides it, "
+            "and name that in the Target's `requires`."
+        ) from None
+    except SyntaxError as error:
+        raise AdapterMistake(f"importing {module} failed: {error}. Mend that line.") from None
+
+
+def load_adapter(factory: str, options: Mapping[str, Any]) -> Adapter:
+    import_adapter(factory.partition(":")[0])
+    try:
+        make = resolve_name(factory)
+    except (AttributeError, ValueError) as error:
+        raise AdapterMistake(
+            f"the factory {factory!r} was not found ({error}). Give it as 'module:ClassName'."
+        ) from None
+    if not callable(make):
+        raise AdapterMistake(
+            f"the factory {factory} is an instance of {type(make).__name__}. Name the class."
+        )
+    if isinstance(make, type):
+        _check_derives(factory, make)
+    try:
+        inspect.signature(make).bind(**options)
+    except TypeError as error:
+        raise AdapterMistake(
+            f"{factory} does not take the Target's `options` ({error}). They are its only "
+            "arguments: set up the framework in `def open(self, run)`."
+        ) from None
+    adapter: Adapter = make(**options)
+    _check_derives(factory, type(adapter))
+    return adapter
+
+
+def check_step_call(step: object, state: object) -> None:
+    if not isinstance(step, Step):
+        raise AdapterMistake(
+            f"run.step was given a {type(step).__name__} as its step. Pass the Step in "
+            "`link.node`; for a Nested, wire up run.links(link.node.workflow)."
+        )
+    if not hasattr(state, "get"):
+        raise AdapterMistake(
+            f"run.step was given a {type(state).__name__} as the state. "
+            "Pass a mapping of the fields, such as dict(model)."
+        )
+
+
+def overrides(adapter: Adapter, method: str) -> bool:
+    return getattr(type(adapter), method) is not getattr(Adapter, method)
+
+
+def describe(adapter: Adapter) -> dict[str, Any]:
+    _check_methods(adapter)
+    _check_attributes(adapter)
+    return {
+        "lacks": {a: reason for a in ABILITIES if (reason := _why_lacking(adapter, a))},
+        "executor": overrides(adapter, "watch"),
+        "serves": overrides(adapter, "serve"),
+        "closes": overrides(adapter, "close"),
+        "recovery_delay": adapter.recovery_delay,
+        "delivery_delay": adapter.delivery_delay,
+    }
+
+
+def versions(requirements: list[str]) -> dict[str, str]:
+    found = {}
+    for requirement in requirements:
+        name = re.split(r"[^\w.-]", requirement, maxsplit=1)[0]
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found | {"python": platform.python_version()}
+
+
+def _why_lacking(adapter: Adapter, ability: Ability) -> str:
+    if ability in adapter.lacks:
+        return adapter.lacks[ability] or "the adapter gives no reason"
+    if method := _FROM_METHOD.get(ability):
+        return "" if overrides(adapter, method) else f"the adapter has no `{method}` method"
+    if ability in _BY_DEFAULT or ability in adapter.supports:
+        return ""
+    return f"the adapter's `supports` does not list {ability!r} ({ABILITIES[ability]})"
+
+
+def _check_derives(factory: str, kind: type) -> None:
+    if not issubclass(kind, Adapter):
+        raise AdapterMistake(
+            f"{factory} makes a {kind.__name__}, which is not an adapter. "
+            "Derive its class from resume_conformance.Adapter."
+        )
+
+
+def _check_attributes(adapter: Adapter) -> None:
+    owner = type(adapter).__name__
+    supports, lacks = adapter.supports, adapter.lacks
+    if isinstance(supports, str) or not isinstance(supports, Collection):
+        raise AdapterMistake(f"{owner}.supports is {supports!r:.60}. Make it a list of abilities.")
+    if not isinstance(lacks, Mapping) or not all(isinstance(why, str) for why in lacks.values()):
+        raise AdapterMistake(f"{owner}.lacks is {lacks!r:.60}. Map each ability to a reason.")
+    for ability in (*supports, *lacks):
+        if not isinstance(ability, str) or ability not in ABILITIES:
+            raise AdapterMistake(
+                f"{owner} names the unknown ability {ability!r}. "
+                f"In `supports` and `lacks`, use: {', '.join(ABILITIES)}."
+            )
+    for name in ("recovery_delay", "delivery_delay"):
+        delay = getattr(adapter, name)
+        if not isinstance(delay, int | float) or not 0 <= delay < float("inf"):
+            raise AdapterMistake(f"{owner}.{name} is {delay!r:.60}. Make it a number of seconds.")
+
+
+def _check_methods(adapter: Adapter) -> None:
+    owner = type(adapter).__name__
+    for name in _METHODS:
+        parameters = list(inspect.signature(getattr(Adapter, name)).parameters)
+        form = f"`def {name}({', '.join(parameters)})`"
+        if not overrides(adapter, name):
+            if name in ("start", "recover"):
+                raise AdapterMistake(f"{owner} has no `{name}` method. Add {form}.")
+            continue
+        try:
+            inspect.signature(getattr(adapter, name)).bind(*parameters[1:])
+        except TypeError as error:
+            raise AdapterMistake(
+                f"{owner}.{name} has the wrong signature ({error}). Write it as {form}."
+            ) from None
+        _check_kind(f"{owner}.{name}", getattr(adapter, name), serves=name == "serve")
+
+
+def _check_kind(name: str, method: object, serves: bool) -> None:
+    yields = inspect.isgeneratorfunction(method) or inspect.isasyncgenfunction(method)
+    if not serves:
+        if yields:
+            raise AdapterMistake(f"{name} yields, so its body never runs. Use `return`.")
+        return
+    inner = inspect.unwrap(method)  # type: ignore[arg-type]
+    if yields or inspect.iscoroutinefunction(inner) or inspect.isasyncgenfunction(inner):
+        raise AdapterMistake(
+            f"{name} gives no context manager. Make it a plain `def` under @contextmanager."
+        )

@@ -1,0 +1,187 @@
+"""The step bodies, written once and handed to every adapter."""
+
+import asyncio
+import encodings.idna  # noqa: F401  (or each worker would load it for its first call)
+import json
+import secrets
+import threading
+from collections.abc import Mapping
+from concurrent.futures import Future
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+
+from resume_conformance.harness.worker.adapter.inspection import check_step_call
+from resume_conformance.harness.worker.channel import Channel, Message
+from resume_conformance.scenarios.graph import state as names
+from resume_conformance.scenarios.graph.links import Link, links
+from resume_conformance.scenarios.graph.state import Field, Prompt, State
+from resume_conformance.scenarios.graph.values import sample
+from resume_conformance.scenarios.graph.workflow import Step, Workflow
+
+MAX_SHOWN = 120
+
+
+class PlannedFailure(RuntimeError):
+    """What a step raises when the scenario has it fail."""
+
+
+class WorkerRun:
+    """Implements `Run`."""
+
+    def __init__(self, channel: Channel, data: Message) -> None:
+        self.id: str = data["id"]
+        self.store = Path(data["store"])
+        self.scratch = Path(data["scratch"])
+        self.server: Mapping[str, Any] = data["server"]
+        self.workflow = Workflow.from_data(data["workflow"])
+        self.fields: Mapping[str, Field] = names.fields(self.workflow, data["extra"])
+        self._channel = channel
+        self._data = data
+
+    def links(self, workflow: Workflow | None = None) -> Mapping[str, Link]:
+        return links(workflow or self.workflow)
+
+    def prompt(self, question: str, state: State) -> str:
+        round_ = names.round_of(self.workflow, self.workflow.askers[question].name, state)
+        return str(Prompt(question, round_, state.get(names.TOKEN) or ""))
+
+    def answered(self, question: str, answer: Any) -> dict[str, Any]:
+        return {names.answer_field(question): answer}
+
+    def writing(self, label: str = "write") -> "StoreWrite":
+        return StoreWrite(self._channel, label, self._data["hold_writes"])
+
+    def step(self, step: Step, state: State) -> dict[str, Any]:
+        place, seen = self._place(step, state), self.shown(state)
+        try:
+            order = self._channel.ask("enter", **place, state=seen)
+            update = self._update(step, state, order)
+            if step.calls:
+                self._call(place, seen)
+            self._channel.ask("leave", **place, update=self.shown(update))
+        except BaseException:
+            self._channel.tell("abort", **place)
+            raise
+        return update
+
+    async def astep(self, step: Step, state: State) -> dict[str, Any]:
+        place, seen = self._place(step, state), self.shown(state)
+        try:
+            order = await self._channel.aask("enter", **place, state=seen)
+            update = self._update(step, state, order)
+            if step.calls:
+                await self._call_in_thread(place, seen)
+            await self._channel.aask("leave", **place, update=self.shown(update))
+        except BaseException:
+            self._channel.tell("abort", **place)
+            raise
+        return update
+
+    def shown(self, state: State) -> Message:
+        """The state for the history. The sample value shows as true if it is intact, and
+        anything else that is not what its field declares as `{"repr": ...}`."""
+        shown: Message = {}
+        for name, field in self.fields.items():
+            value = state.get(name)
+            if name == names.VALUE and value is not None:
+                intact = value == sample(self.workflow.value).value
+                shown[name] = True if intact else _odd(value)
+            elif value is not None and not isinstance(value, field.type):
+                shown[name] = _odd(value)
+            elif value:
+                shown[name] = value[:MAX_SHOWN] if isinstance(value, str) else value
+        return shown
+
+    def _place(self, step: Step, state: State) -> Message:
+        check_step_call(step, state)
+        round_ = names.round_of(self.workflow, step.name, state)
+        return {"step": step.name, "round": round_, "body": secrets.token_hex(4)}
+
+    def _update(self, step: Step, state: State, order: Message) -> dict[str, Any]:
+        if order.get("raise"):
+            raise PlannedFailure(f"{step.name} fails once, as planned")
+        update: dict[str, Any] = {}
+        if step == self.workflow.first:
+            update[names.TOKEN] = secrets.token_hex(4)
+            if self.workflow.value:
+                update[names.VALUE] = sample(self.workflow.value).value
+            if names.EXTRA in self.fields:
+                update[names.EXTRA] = "written before the redeploy"
+        token = update.get(names.TOKEN) or state.get(names.TOKEN) or ""
+        round_ = names.round_of(self.workflow, step.name, state)
+        mark = ["not", "text"] if order.get("invalid") else names.mark(step.name, round_, token)
+        update[names.mark_field(step.name)] = mark
+        if self.workflow.looped[-1:] == (step.name,):
+            update[names.ROUND] = round_ + 1
+        return update
+
+    def _call(self, place: Message, seen: Message) -> None:
+        token = seen.get(names.TOKEN, "")
+        answers = {q: seen[f] for q in self.workflow.askers if (f := names.answer_field(q)) in seen}
+        body = place | {"process": self._data["process"], "token": token, "answers": answers}
+        key = names.mark(place["step"], place["round"], token)
+        connection = HTTPConnection("127.0.0.1", self._data["port"])
+        try:
+            headers = {"Idempotency-Key": ascii(key)[1:-1], "Content-Type": "application/json"}
+            connection.request("POST", f"/{self.id}", json.dumps(body).encode(), headers)
+            connection.getresponse().read()
+        finally:
+            connection.close()
+
+    async def _call_in_thread(self, place: Message, seen: Message) -> None:
+        # The loop's own executor has few threads, and held calls would use them all up.
+        done: Future[None] = Future()
+        done.set_running_or_notify_cancel()
+
+        def call() -> None:
+            try:
+                self._call(place, seen)
+            except Exception as error:
+                done.set_exception(error)
+            else:
+                done.set_result(None)
+
+        threading.Thread(target=call, daemon=True).start()
+        await asyncio.wrap_future(done)
+
+
+def _odd(value: object) -> Message:
+    return {"repr": repr(value)[:MAX_SHOWN]}
+
+
+class StoreWrite:
+    """Reports a write. It waits for the controller only where a fault may strike one."""
+
+    def __init__(self, channel: Channel, label: str, held: bool) -> None:
+        self._channel, self._held = channel, held
+        self._fields = {"label": label, "write": secrets.token_hex(4)}
+
+    def __enter__(self) -> None:
+        self._obey(self._report("write-begin"))
+
+    def __exit__(self, *error: object) -> None:
+        self._report("write-end")
+
+    async def __aenter__(self) -> None:
+        try:
+            self._obey(await self._areport("write-begin"))
+        except asyncio.CancelledError:
+            self._channel.tell("write-abort", **self._fields)
+            raise
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._areport("write-end")
+
+    def _report(self, kind: str) -> Message:
+        if self._held:
+            return self._channel.ask(kind, **self._fields)
+        self._channel.tell(kind, **self._fields)
+        return {}
+
+    async def _areport(self, kind: str) -> Message:
+        return await self._channel.aask(kind, **self._fields) if self._held else self._report(kind)
+
+    def _obey(self, order: Message) -> None:
+        if order.get("raise"):
+            raise OSError(28, "No space left on device (a planned fault)")

@@ -1,0 +1,1 @@
+"""Runs a user's command or function for a sweep."""

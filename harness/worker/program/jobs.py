@@ -1,0 +1,92 @@
+"""The jobs that a worker does for a sweep: run a user's command, or call a user's function."""
+
+import asyncio
+import atexit
+import inspect
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from resume_conformance.harness.worker import process_tree
+from resume_conformance.harness.worker.channel import Channel, Message
+from resume_conformance.harness.worker.program import call_sites, function_pickle, guard, users_code
+
+
+@dataclass(frozen=True)
+class SweepRun:
+    """What `crash_sweep` hands to each function: the mock service's address, a folder that
+    outlives a crash, and an id. All three are new for each run."""
+
+    url: str
+    state_dir: Path
+    id: str
+
+
+def command(channel: Channel, job: Message) -> None:
+    """This process stays, so that whatever the command starts remains its descendant."""
+    process_tree.adopt_orphans()
+    shell = os.posix_spawn(
+        "/bin/sh",
+        ["sh", "-c", job["program"]],
+        job["env"],
+        # Python ignores these, and a command would inherit that.
+        setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
+    )
+    # A script's `kill 0` is meant for its own processes.
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    while (ended := os.wait())[0] != shell:
+        pass
+    status = os.waitstatus_to_exitcode(ended[1])
+    how = f"signal {-status}" if status < 0 else f"exit status {status}"
+    channel.ask("ended", error=how if status else "")
+
+
+def function(channel: Channel, job: Message) -> None:
+    process_tree.adopt_orphans()
+    os.environ.clear()
+    os.environ.update(job["env"])
+    run = SweepRun(job["url"], Path(job["state_dir"]), job["id"])
+    guard.install(channel, job["port"], job["allow"], run.state_dir)
+    call_sites.install(channel, job["port"])
+    users_code.forget_users_modules()
+    # The template's handlers would clean up what later workers still need.
+    atexit._clear()
+    error = ""
+    try:
+        perform = function_pickle.unpack(job["program"])
+        result = perform(run) if takes_run(perform) else perform()
+        if inspect.isawaitable(result):
+            asyncio.run(_finish(result))
+    except SystemExit as exit_:
+        error = f"SystemExit: {exit_.code}" if exit_.code else ""
+    except BaseException as raised:
+        assert raised.__traceback__
+        traceback.print_exception(type(raised), raised, raised.__traceback__.tb_next)
+        # Its text is in the output, which is cut short only after secrets have been hidden.
+        error = type(raised).__name__
+    # As Python does on exit, so that a write or a call in the background gets done.
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    channel.ask("ended", error=error)
+
+
+def takes_run(perform: Callable[..., object]) -> bool:
+    """Raises TypeError if it can be called neither with the run nor without."""
+    signature = inspect.signature(perform)
+    try:
+        signature.bind()
+    except TypeError:
+        signature.bind(None)
+        return True
+    return False
+
+
+async def _finish(result: Awaitable[object]) -> None:
+    await result

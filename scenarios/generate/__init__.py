@@ -1,0 +1,1 @@
+"""Random scenarios for `explore`, and how a failing one is made smaller."""

@@ -1,0 +1,1 @@
+"""Workflows as steps and links, and the state that they keep."""
