@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from resume_conformance.reports.history import Event
 
-FORMAT = 1
+FORMAT = 2
 
 Property: TypeAlias = Literal["PC", "EO", "FD", "CV", "CO", "RD", "LV"]
 Verdict: TypeAlias = Literal["fail", "error", "unknown", "pass", "unsupported"]
@@ -32,7 +32,8 @@ class Finding(Struct, frozen=True, forbid_unknown_fields=True):
     """One violation. Findings of a target with one `property` and `code` are of one kind.
 
     `events` are indexes into the trial's history. `announced` is the address at which the
-    framework's own docs say that this happens.
+    framework's own docs say that this happens. `cause` is the id of one of its target's causes,
+    if it is a known one, and `harm` says what it costs a user.
     """
 
     property: Property
@@ -41,6 +42,26 @@ class Finding(Struct, frozen=True, forbid_unknown_fields=True):
     events: tuple[int, ...] = ()
     advice: str = ""
     announced: str = ""
+    cause: str = ""
+    harm: str = ""
+
+
+class Cause(Struct, frozen=True, forbid_unknown_fields=True):
+    """A known reason for findings.
+
+    `announced` and `upstream_report` are addresses. `reproduction` is the path, in this project,
+    of a script that uses only the framework. `workaround` is the id of the target that proves the
+    advice, or empty if none does. `since` says from which release the cause shows.
+    """
+
+    id: str
+    title: str
+    advice: str = ""
+    announced: str = ""
+    upstream_report: str = ""
+    reproduction: str = ""
+    workaround: str = ""
+    since: str = ""
 
 
 class Trial(Struct, frozen=True, forbid_unknown_fields=True):
@@ -72,7 +93,12 @@ class Trial(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class TargetResult(Struct, frozen=True, forbid_unknown_fields=True):
-    """One row. `versions` has the main package first; `matrix` the worst verdict of its trials."""
+    """One row. `versions` has the main package first; `matrix` the worst verdict of its trials.
+
+    `user_must` is what its adapter does that a user would have to do too. `workaround_for` names
+    the target to which this row applies a recipe. `clean_runs` are the histories with which a
+    sweep's points are compared.
+    """
 
     id: str
     versions: dict[str, str] = {}
@@ -81,6 +107,10 @@ class TargetResult(Struct, frozen=True, forbid_unknown_fields=True):
     calls: dict[str, str] = {}
     settings: dict[str, Any] = {}
     notes: tuple[str, ...] = ()
+    causes: tuple[Cause, ...] = ()
+    user_must: tuple[str, ...] = ()
+    workaround_for: str = ""
+    clean_runs: tuple[tuple[Event, ...], ...] = ()
 
 
 class Results(Struct, frozen=True, forbid_unknown_fields=True):
