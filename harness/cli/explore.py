@@ -19,6 +19,7 @@ from resume_conformance.harness.explore.saved import save_scenario
 from resume_conformance.harness.explore.search import Found, Search, examples
 from resume_conformance.harness.planning.plan import Plan
 from resume_conformance.harness.processes.errors import TrialError
+from resume_conformance.harness.trials.retries import EXPLORE_TRIES, another_try
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.results import Trial
 from resume_conformance.reports.text import counted, printable
@@ -78,15 +79,17 @@ def _keep(found: Found, plan: Plan, search: Search) -> Trial:
     path = Path(plan.config.out) / f"{scenario.id}.json"
     save_scenario(scenario, path)
     what = found.finding.message if found.finding else "the trial ended in error"
-    first, again = found.trial, search.run(scenario)
-    recurs = found.recurs_in(again)
+    tries = [found.trial]
+    while another_try(tries, EXPLORE_TRIES):
+        tries.append(search.run(scenario))
+    recurs = all(map(found.recurs_in, tries))
     remark = "" if recurs else " (intermittent)"
     print(printable(f"{path}: {scenario.summary} {what}{remark}"), flush=True)
     return replace(
-        first,
+        found.trial,
         scenario=scenario.id,
-        tries=first.tries + again.tries,
-        failed_tries=first.failed_tries + (again.failed_tries if recurs else 0),
-        intermittent=first.intermittent or again.intermittent or not recurs,
+        tries=sum(each.tries for each in tries),
+        failed_tries=sum(each.failed_tries for each in tries if found.recurs_in(each)),
+        intermittent=not recurs or any(each.intermittent for each in tries),
         rerun=plan.command(["replay", str(path)], target.id),
     )

@@ -63,15 +63,18 @@ def discover(folder: Path | None, loaded: Iterable[object] = ()) -> Discovered:
         except pluggy.PluginValidationError:
             raise InputError(f"{module.__file__}: {HOOK}() must take no arguments.") from None
     owners: dict[str, str] = {}
-    for hook in manager.hook.resume_conformance_targets.get_hookimpls():
-        for target in _offered(hook, found.broken, own=hook.plugin in local):
+    for name, plugin in manager.list_name_plugin():
+        # Each plugin is called alone, so that one's mistake spoils no other.
+        hook = manager.subset_hook_caller(HOOK, manager.get_plugins() - {plugin})
+        own = Path(vars(plugin)["__file__"]).parent if plugin in local else None
+        for target in _offered(hook, name, found.broken, own) if hasattr(plugin, HOOK) else ():
             if (key := target.id.lower()) in owners:
-                again = "twice" if owners[key] == hook.plugin_name else f"by {owners[key]} and"
+                again = "twice" if owners[key] == name else f"by {owners[key]} and"
                 raise InputError(
-                    f"The target {target.id} is declared {again} by {hook.plugin_name}. "
+                    f"The target {target.id} is declared {again} by {name}. "
                     "Give one of them another id."
                 )
-            owners[key] = hook.plugin_name
+            owners[key] = name
             found.targets[target.id] = target
     return found
 
@@ -107,22 +110,24 @@ def _local_plugins(folder: Path, loaded: Iterable[object]) -> list[ModuleType]:
     return [*modules, module]
 
 
-def _offered(hook: pluggy.HookImpl, broken: list[str], own: bool) -> Iterator[Target]:
+def _offered(
+    hook: pluggy.HookCaller, name: str, broken: list[str], own_folder: Path | None
+) -> Iterator[Target]:
     """A mistake in the user's own conftest.py stops the run, since it is what they came for."""
     try:
-        returned = hook.function()
+        returned = next(iter(hook()), None)
         if isinstance(returned, str) or not isinstance(returned, Iterable):
             raise InputError(f"it returned {type(returned).__name__}, not a list.")
         targets = [_checked(target) for target in returned]
     except Exception as error:
         cause = str(error) if isinstance(error, InputError) else f"{error!r}."
-        message = f"{HOOK}() of {hook.plugin_name} must return a list of Target: {cause}"
-        if own:
+        message = f"{HOOK}() of {name} must return a list of Target: {cause}"
+        if own_folder:
             raise InputError(message) from None
         broken.append(message)
         return
     # Workers must find a conftest.py, and what lies beside it, though it is not installed.
-    beside = [str(Path(vars(hook.plugin)["__file__"]).parent)] if own else []
+    beside = [str(own_folder)] if own_folder else []
     for target in targets:
         yield replace(target, search_path=(*target.search_path, *beside))
 

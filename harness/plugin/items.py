@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.planning.plan import Plan
-from resume_conformance.harness.trials.verdicts import combined
+from resume_conformance.harness.trials.retries import GATE_TRIES, another_try, combined
 from resume_conformance.reports.baseline import Baseline
 from resume_conformance.reports.compare import Change, trial_changes
 from resume_conformance.reports.results import TargetResult, Trial, worst
@@ -21,9 +21,6 @@ if TYPE_CHECKING:
     from resume_conformance.harness.trials.runner import TrialRunner
 
 ROOT = "resume-conformance"
-# A change for the worse must happen this many more times before it fails a build. CrewAI has a
-# race that can spoil one try in four, and two more tries would let it fail one build in 64.
-CONFIRMATIONS = 4
 
 
 class Payload(msgspec.Struct):
@@ -51,11 +48,11 @@ class Runner:
             self.plan.settings(self._echo if verbose else None)
         )
         self._log = []
-        trial = self._trial_runner.run(target, scenario)
-        for _ in range(CONFIRMATIONS):
-            if self.regressions(trial):
-                again = self._trial_runner.run(target, scenario)
-                trial = replace(combined([trial, again]), unconfirmed=not self.regressions(again))
+        tries: list[Trial] = []
+        while another_try(tries, GATE_TRIES, until=lambda last: not self.regressions(last)):
+            tries.append(self._trial_runner.run(target, scenario))
+        unconfirmed = len(tries) > 1 and not self.regressions(tries[-1])
+        trial = replace(combined(tries), unconfirmed=unconfirmed)
         rerun = self.plan.command(["run"], target.id, "--scenario", scenario.id)
         return Payload(replace(trial, rerun=rerun), self._trial_runner.row(target), self._log)
 

@@ -16,17 +16,16 @@ from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.idle import CAN_SEE_THREADS
 from resume_conformance.harness.processes.launcher import Templates
 from resume_conformance.harness.recording.recorder import Recorder
+from resume_conformance.harness.trials.retries import CLEAN_TRIES, another_try, combined
 from resume_conformance.harness.trials.session import TargetSession
 from resume_conformance.harness.trials.settings import Settings
-from resume_conformance.harness.trials.verdicts import combined, judged, unjudged
+from resume_conformance.harness.trials.verdicts import judged, unjudged
 from resume_conformance.reports.results import TargetResult, Trial
 from resume_conformance.scenarios.abilities import Ability
 from resume_conformance.scenarios.catalog.core import CLEAN
 from resume_conformance.scenarios.needs import needs
 from resume_conformance.scenarios.scenario import Scenario
 
-# Some frameworks are racy in themselves, so one bad clean run does not condemn an adapter.
-CLEAN_TRIES = 3
 _NO_PROC = "Without /proc, a worker counts as settled after a quiet period, which is less exact."
 
 
@@ -93,7 +92,7 @@ class TrialRunner:
             return unjudged(target, scenario, problem, self._sessions[target.id].redact)
         tries = self._clean_tries.pop(target.id, []) if scenario == CLEAN else []
         began = time.monotonic() - sum(earlier.seconds for earlier in tries)
-        while len(tries) < self._settings.repeat:
+        while another_try(tries, self._settings.repeat):
             tries.append(await self._try(session, target, scenario))
         return replace(combined(tries), seconds=round(time.monotonic() - began, 4))
 
@@ -126,14 +125,16 @@ class TrialRunner:
     async def _prove(self, session: TargetSession, target: Target) -> list[Trial]:
         """An adapter is believed only once a run with no fault has gone right."""
         tries: list[Trial] = []
-        while len(tries) < CLEAN_TRIES:
+        while another_try(tries, CLEAN_TRIES, until=_hung):
             tries.append(trial := await self._try(session, target, CLEAN))
             _raise_unjudged(trial)
             if not (mistake := wrong_clean_run(trial.history)):
                 return tries
-            if trial.history[-1].detail["status"] == "hung":
-                break
         raise TrialError(mistake)
+
+
+def _hung(trial: Trial) -> bool:
+    return bool(trial.history[-1].detail["status"] == "hung")
 
 
 def _raise_unjudged(trial: Trial) -> None:

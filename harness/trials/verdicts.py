@@ -16,8 +16,7 @@ from resume_conformance.harness.checkers.trace import traces
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.reports.history import Event, EventKind
-from resume_conformance.reports.results import WORST_FIRST, Finding, Trial, Verdict
-from resume_conformance.scenarios.faults import RACES
+from resume_conformance.reports.results import Finding, Trial, Verdict
 from resume_conformance.scenarios.scenario import Scenario
 
 
@@ -64,22 +63,6 @@ def unjudged(
         summary=scenario.summary,
         history=tuple(history) if verdict == "error" else (),
     )
-
-
-def combined(tries: Sequence[Trial]) -> Trial:
-    """Repeats of one trial as one: the worst of them, with the counts of all."""
-    worst = min(tries, key=lambda t: sorted(map(WORST_FIRST.index, t.verdicts.values())))
-    count = sum(t.tries for t in tries)
-    failed = sum(t.failed_tries for t in tries)
-    differ = any(t.verdicts != worst.verdicts or t.intermittent for t in tries)
-    kept = tuple(note for note in worst.notes if not note.startswith(_NOT_SEEN))
-    raced = any(event.detail.get("kind") in RACES for event in worst.history)
-    if raced and worst.verdicts.get("CO") == "pass":
-        kept += (f"{_NOT_SEEN} in {count} {'try' if count == 1 else 'tries'}.",)
-    return replace(worst, tries=count, failed_tries=failed, intermittent=differ, notes=kept)
-
-
-_NOT_SEEN = "A double consumption was not seen"
 
 
 def _advised(finding: Finding, target: Target, scenario: Scenario) -> Finding:

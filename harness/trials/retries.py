@@ -1,0 +1,35 @@
+"""When a trial is tried again, and how its tries become one result."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from resume_conformance.reports.results import WORST_FIRST, Trial
+from resume_conformance.scenarios.faults import RACES
+
+# Some frameworks are racy in themselves, so one bad clean run does not condemn an adapter,
+CLEAN_TRIES = 3
+# and one bad try does not fail a build. CrewAI has a race that can spoil one try in four.
+GATE_TRIES = 5
+EXPLORE_TRIES = 2
+_NOT_SEEN = "A double consumption was not seen"
+
+
+def another_try(
+    tries: Sequence[Trial], most: int, until: Callable[[Trial], object] = lambda last: False
+) -> bool:
+    """A trial gets `most` tries, or fewer if `until` holds for the last one."""
+    return not tries or (len(tries) < most and not until(tries[-1]))
+
+
+def combined(tries: Sequence[Trial]) -> Trial:
+    """Repeats of one trial as one: the worst of them, with the counts of all."""
+    worst = min(tries, key=lambda t: sorted(map(WORST_FIRST.index, t.verdicts.values())))
+    count = sum(t.tries for t in tries)
+    failed = sum(t.failed_tries for t in tries)
+    differ = any(t.verdicts != worst.verdicts or t.intermittent for t in tries)
+    kept = tuple(note for note in worst.notes if not note.startswith(_NOT_SEEN))
+    raced = any(event.detail.get("kind") in RACES for event in worst.history)
+    if raced and worst.verdicts.get("CO") == "pass":
+        kept += (f"{_NOT_SEEN} in {count} {'try' if count == 1 else 'tries'}.",)
+    return replace(worst, tries=count, failed_tries=failed, intermittent=differ, notes=kept)
