@@ -1,0 +1,71 @@
+"""What a request says and what the model answers, in terms that all three APIs share."""
+
+import json
+import secrets
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+Api: TypeAlias = Literal["chat", "responses", "messages"]
+Json: TypeAlias = dict[str, Any]
+
+MODEL = "scripted"
+
+
+@dataclass(frozen=True, slots=True)
+class ToolUse:
+    """One tool call. `arguments` is empty if what was sent is not a JSON object."""
+
+    id: str
+    name: str
+    arguments: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """One request to the model.
+
+    `tools` has the JSON schema of each tool on offer, and `results` the text of each call's result.
+    `turns` counts the assistant's turns so far. `unpaired` is the real API's complaint about a call
+    with no result or a result with no call, or is empty.
+    """
+
+    api: Api
+    stream: bool
+    tools: dict[str, Json]
+    calls: tuple[ToolUse, ...]
+    results: dict[str, str]
+    turns: int
+    unpaired: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What the model says next."""
+
+    text: str = ""
+    calls: tuple[ToolUse, ...] = ()
+
+
+def new_id(prefix: str) -> str:
+    return prefix + secrets.token_hex(12)
+
+
+def parse_arguments(text: str) -> Json:
+    try:
+        value = json.loads(text)
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def text_of(content: str | list[Json] | None) -> str:
+    """The text in a message's content, which is a string or a list of parts."""
+    if isinstance(content, list):
+        return "".join(str(part.get("text", "")) for part in content)
+    return content or ""
+
+
+def streamed_arguments(call: ToolUse, cut: bool) -> str:
+    """A call's arguments as JSON text, or the first half of it."""
+    text = json.dumps(call.arguments)
+    return text[: len(text) // 2] if cut else text
