@@ -1,0 +1,1 @@
+"""A resume-conformance adapter for acme."""
