@@ -9,11 +9,19 @@ from resume_conformance.reports.text import counted
 
 @dataclass(frozen=True, slots=True)
 class Violation:
-    """One kind of finding on one target. `trial` shows it best; `others` more trials share it."""
+    """Findings of one kind on one target. `finding`, in `trial`, shows it best."""
 
     finding: Finding
     trial: Trial
-    others: int
+    found: tuple[tuple[Finding, Trial], ...]
+
+    @property
+    def trials(self) -> list[Trial]:
+        return list({trial.scenario: trial for _, trial in self.found}.values())
+
+    @property
+    def others(self) -> int:
+        return len(self.trials) - 1
 
     @property
     def marks(self) -> list[str]:
@@ -45,16 +53,16 @@ def trial_marks(trial: Trial) -> list[str]:
 
 def violations_of(trials: Iterable[Trial]) -> list[Violation]:
     """Grouped by target, property and code, and ordered by property."""
-    kinds: dict[tuple[str, str, str], dict[str, tuple[Finding, Trial]]] = {}
+    kinds: dict[tuple[str, str, str], list[tuple[Finding, Trial]]] = {}
     for trial in trials:
         for finding in trial.findings:
-            kind = kinds.setdefault((trial.target, finding.property, finding.code), {})
-            kind.setdefault(trial.scenario, (finding, trial))
+            kind = trial.target, finding.property, finding.code
+            kinds.setdefault(kind, []).append((finding, trial))
     violations = []
-    for kind in kinds.values():
+    for found in kinds.values():
         # The example's rerun command should show the violation every time, if any does.
-        finding, trial = min(kind.values(), key=lambda pair: bool(trial_marks(pair[1])))
-        violations.append(Violation(finding, trial, len(kind) - 1))
+        finding, trial = min(found, key=lambda pair: bool(trial_marks(pair[1])))
+        violations.append(Violation(finding, trial, tuple(found)))
     order = list(PROPERTIES)
     return sorted(violations, key=lambda violation: order.index(violation.finding.property))
 

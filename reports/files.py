@@ -1,15 +1,14 @@
 """Reading files that may be damaged, and writing files that must never be."""
 
-import codecs
 import gc
 import json
 import os
 import re
 import secrets
 import stat
+import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,9 +19,15 @@ from resume_conformance.reports.text import printable
 
 T = TypeVar("T")
 
-MAX_NESTING = 100
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
-_DEPTH_CHANGE = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1, ord('"'): 0}
+MAX_KEY_PARTS = 100
+_TOML_STRING_OR_COMMENT = re.compile(
+    r'"""(?:\\[\s\S]|"(?!"")|[^"\\])*+"{0,5}'
+    r"|'''(?:'(?!'')|[^'])*+'{0,5}"
+    r'|"(?:\\.|[^"\\\n])*+"?'
+    r"|'[^'\n]*'?"
+    r"|#.*"
+)
+_NOTHING_OR_OPEN_STRING = re.compile(r'(?:"(?:\\.|[^"\\\n])*+\\?)?\s*')
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -61,7 +66,7 @@ def write_together(files: Iterable[tuple[Path, bytes]]) -> None:
 
 
 def read_text(path: Path, limit_bytes: int) -> str:
-    """UTF-8, or UTF-16 with a byte order mark, with every line end as a line feed."""
+    """UTF-8, UTF-16 or UTF-32, with every line end as a line feed."""
     too_large = InputError(f"{path} is larger than the limit of {limit_bytes:,} bytes.")
     try:
         size = path.stat().st_size
@@ -77,14 +82,31 @@ def read_text(path: Path, limit_bytes: int) -> str:
                     raise too_large
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if utf16 else "utf-8-sig")
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise InputError(
             f"{path}, byte {error.start}: not valid {error.encoding.upper()}. Save it as UTF-8."
         ) from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def load_toml(path: Path, limit_bytes: int) -> dict[str, Any]:
+    text = read_text(path, limit_bytes)
+    # The parser's time and memory grow with the square of a key's parts.
+    pieces = re.split(r"[=,\n]", _TOML_STRING_OR_COMMENT.sub("", text))
+    if any(piece.count(".") >= MAX_KEY_PARTS for piece in pieces):
+        raise InputError(f"{path} has a key of more than {MAX_KEY_PARTS} dotted parts. Shorten it.")
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {printable(str(error))}.") from None
+    except RecursionError:
+        raise nested_too_deeply(path) from None
+
+
+def nested_too_deeply(source: Path | str) -> InputError:
+    return InputError(f"{source} is nested too deeply to read. Restore it, or write it again.")
 
 
 def load_json(path: Path, type: type[T], *, limit_bytes: int, newest_format: int) -> T:
@@ -101,8 +123,6 @@ def read_json_text(path: Path, *, limit_bytes: int, newest_format: int) -> str:
     text = read_text(path, limit_bytes)
     if not text.strip():
         raise InputError(f"{path} is empty. Restore it, or write it again.")
-    if _nesting(text) > MAX_NESTING:
-        raise InputError(f"{path} is nested deeper than the limit of {MAX_NESTING} levels.")
     found = _decode(path, text, _Header).format
     if found > newest_format:
         raise InputError(
@@ -112,13 +132,6 @@ def read_json_text(path: Path, *, limit_bytes: int, newest_format: int) -> str:
     if found < 1:
         raise InputError(f"{path}, at $.format: there is no format {found}. The first is 1.")
     return text
-
-
-def _nesting(text: str) -> int:
-    unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
-    skeleton = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
-    brackets = re.sub(rb'"[^"]*"', b"", skeleton)
-    return max(accumulate(map(_DEPTH_CHANGE.__getitem__, brackets)), default=0)
 
 
 @contextmanager
@@ -143,16 +156,20 @@ def _decode(path: Path, text: str, type: type[T]) -> T:
         raise InputError(f"{path}, at {where}: {printable(cause)}.") from error
     except msgspec.DecodeError as error:
         raise InputError(_syntax_message(path, text, error)) from error
+    except RecursionError:
+        raise nested_too_deeply(path) from None
 
 
 def _syntax_message(path: Path, text: str, error: msgspec.DecodeError) -> str:
-    if "truncated" in str(error):
-        last_line = text.rstrip().count("\n") + 1
-        return f"{path}, line {last_line}: the file is cut short. Restore it, or write it again."
     try:
         # The standard parser counts lines, where msgspec counts bytes.
-        json.loads(text, parse_int=str)
+        json.loads(text.rstrip(), parse_int=str)
+    except RecursionError:
+        pass
     except json.JSONDecodeError as located:
+        if _NOTHING_OR_OPEN_STRING.fullmatch(text, located.pos):
+            fix = "Restore it, or write it again."
+            return f"{path}, line {located.lineno}: the file is cut short. {fix}"
         cause = located.msg
         if text.startswith("<<<<<<<", located.pos):
             cause = "a merge conflict is not resolved"
@@ -168,6 +185,8 @@ def encode_json(value: Any) -> bytes:
     """Compact JSON. UTF-8 cannot hold a lone surrogate, so one is spelled out."""
     try:
         return msgspec.json.encode(value)
+    except RecursionError:
+        raise nested_too_deeply("A value in the input") from None
     except UnicodeEncodeError:
         text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
         spelled = re.sub(r"[\ud800-\udfff]", lambda match: "\\" + printable(match[0]), text)

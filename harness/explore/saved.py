@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from resume_conformance.reports.errors import InputError
-from resume_conformance.reports.files import load_json, write_atomically
+from resume_conformance.reports.files import load_json, nested_too_deeply, write_atomically
 from resume_conformance.scenarios.faults import Aftermath, FaultKind
 from resume_conformance.scenarios.rules import fair_judges, first_flaw
 from resume_conformance.scenarios.scenario import Judged, Scenario
@@ -87,6 +87,8 @@ def load_scenario(path: Path) -> Scenario:
         stored = msgspec.convert(_folded(raw), _File)
     except msgspec.ValidationError as error:
         raise InputError(f"{path} is not a saved scenario: {error}.") from None
+    except RecursionError:
+        raise nested_too_deeply(path) from None
     scenario = Scenario.from_data(msgspec.to_builtins(stored))
     if flaw := first_flaw(scenario):
         raise InputError(f"{path} cannot be run: {flaw}.")

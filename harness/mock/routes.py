@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from resume_conformance.reports.errors import InputError, suggest
-from resume_conformance.reports.files import read_text
+from resume_conformance.reports.files import load_toml
 
 MAX_CONFIG_BYTES = 1 << 20
 _PATH = re.compile(r"(?:([A-Za-z]+)\s+)?(/[^\s?#]*)")
@@ -63,12 +62,7 @@ _Table = TypeVar("_Table", bound=_Keyed)
 
 
 def load_config(path: Path) -> ServiceConfig:
-    try:
-        return config_from(tomllib.loads(read_text(path, MAX_CONFIG_BYTES)), str(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
-    except RecursionError:
-        raise InputError(f"{path} is nested too deeply to read.") from None
+    return config_from(load_toml(path, MAX_CONFIG_BYTES), str(path))
 
 
 def config_from(data: Mapping[str, Any], source: str) -> ServiceConfig:

@@ -2,7 +2,6 @@
 
 import math
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ import msgspec
 from resume_conformance.harness.planning.options import OPTIONS
 from resume_conformance.harness.trials.settings import DEADLINE
 from resume_conformance.reports.errors import InputError, suggest
-from resume_conformance.reports.files import read_text
+from resume_conformance.reports.files import load_toml
 
 SECTION = "resume-conformance"
 MAX_CONFIG_BYTES = 1 << 20
@@ -68,12 +67,7 @@ def _stored(folder: Path) -> dict[str, Any]:
     path = next((path for path in candidates if path.is_file()), None)
     if path is None:
         return {}
-    try:
-        tools = tomllib.loads(read_text(path, MAX_CONFIG_BYTES)).get("tool")
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
-    except RecursionError:
-        raise InputError(f"{path} is nested too deeply to read.") from None
+    tools = load_toml(path, MAX_CONFIG_BYTES).get("tool")
     tables = [t for k, t in tools.items() if _spelled(k) == SECTION] if type(tools) is dict else []
     stored = {}
     for table in tables:

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from resume_conformance.reports.digest import reasons_of, verdict_of
+from resume_conformance.reports.digest import reasons_of, verdict_of, violations_of
 from resume_conformance.reports.matrix import INCOMPLETE
-from resume_conformance.reports.results import Finding, Results, Trial
+from resume_conformance.reports.results import Results, Trial
 from resume_conformance.reports.text import counted, printable
 
 SAFE, FOUND, UNTESTED = 0, 1, 3
@@ -35,13 +35,9 @@ def _word(trial: Trial) -> str:
 
 
 def _findings(results: Results) -> Iterator[list[str]]:
-    kinds: dict[str, list[tuple[Trial, Finding]]] = {}
-    for trial in results.trials:
-        for finding in trial.findings:
-            kinds.setdefault(finding.code, []).append((trial, finding))
-    for code, found in kinds.items():
-        points = len({trial.scenario for trial, _ in found})
-        lines = [f"{code}, at {counted(points, 'point')}"]
+    for violation in violations_of(results.trials):
+        found = [(trial, finding) for finding, trial in violation.found]
+        lines = [f"{violation.finding.code}, at {counted(len(violation.trials), 'point')}"]
         # One example for each call: a message begins with the call, and goes on with its keys.
         examples = {f.message.partition(": ")[0]: (t, f) for t, f in reversed(found)}
         shown = sorted(examples.values(), key=found.index)

@@ -48,10 +48,11 @@ def nested(depth):
         (TEXT.replace('"merge"', '"../x"'), "lower-case identifier"),
         (TEXT.replace('"declines"', '"decline"'), "decline"),
         (json.dumps({"format": 1, "workflow": {"blocks": nested(8)}}), "more than 6 deep"),
-        ("[" * 5000, "nested"),
+        ('{"a": ' + "[" * 5000, "nested"),
+        ('{"a": ' + "[" * 600 + "]" * 600 + "}", "nested"),
         (TEXT + " " * 300_000, "larger"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, message):
     (tmp_path / "s.json").write_text(text)

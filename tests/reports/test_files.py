@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from resume_conformance.reports.errors import InputError
-from resume_conformance.reports.files import load_json, read_text, write_atomically
+from resume_conformance.reports.files import load_json, load_toml, read_text, write_atomically
 from resume_conformance.reports.output import check_writable, write_reports
 
 
@@ -47,6 +47,7 @@ def test_a_bom_and_crlf_change_nothing(tmp_path, mark, encoding):
     [
         (b"", "is empty"),
         (b'{"format": 1,\n "items": ["a', "line 2: the file is cut short"),
+        (b'{"format": 1,\n "items": [\n', "line 2: the file is cut short"),
         (b'{"format": 1,\n<<<<<<< HEAD\n}', "line 2, column 1: .* merge conflict"),
         (b'{"format": 1, "items": ["a", 2]}', r"at \$.items\[1\]: Expected `str`"),
         (b'{"format": 1, "itmes": []}', "unknown field `itmes`"),
@@ -55,7 +56,7 @@ def test_a_bom_and_crlf_change_nothing(tmp_path, mark, encoding):
         (b'{"format": 0}', "there is no format 0"),
         (b"[]", "Expected `object`"),
         (b'{"items": ["\xe9"]}', "byte 12: not valid UTF-8"),
-        pytest.param(b'{"items": ' + b"[" * 200_000, "nested deeper .* 100", id="deep"),
+        pytest.param(b'{"items": ' + b"[" * 200_000, "nested too deeply", id="deep"),
         pytest.param(b" " * 1_000_001, "larger than the limit of 1,000,000", id="large"),
     ],
 )
@@ -67,6 +68,22 @@ def test_a_damaged_file_is_named_with_its_place_and_cause(tmp_path, data, messag
 def test_brackets_in_strings_are_not_nesting(tmp_path):
     items = ["\\", '"' + "[" * 500, "", "{" * 500]
     assert load(tmp_path, json.dumps({"format": 1, "items": items}).encode()).items == items
+
+
+@pytest.mark.parametrize("part", ["a.", '"=".', "'#' . ", '"\\"".'])
+@pytest.mark.parametrize("line", ["{}z = 1", "[{}z]", 'x = {{ y = """a"""", {}z = 1 }}'])
+def test_a_toml_key_of_very_many_parts_is_refused_before_it_is_parsed(tmp_path, part, line):
+    (path := tmp_path / "input.toml").write_text(line.format(part * 30_000))
+    with pytest.raises(InputError, match=r"input\.toml has a key of more than 100 dotted parts"):
+        load_toml(path, 1 << 20)
+
+
+def test_dots_in_toml_values_and_comments_are_not_parts_of_a_key(tmp_path):
+    dots = "a." * 200
+    quoted = [f'"\\"{dots}"', f"'{dots}'", f'"""\n"{dots}\n"""', f"'''\n'{dots}\n'''"]
+    text = f"# {dots}\nx = [{', '.join(quoted + ['1.5'] * 200)}]"
+    (path := tmp_path / "input.toml").write_text(text)
+    assert len(load_toml(path, 1 << 20)["x"]) == 204
 
 
 def test_writers_at_once_leave_one_whole_file(tmp_path):
