@@ -1,7 +1,7 @@
 """What an adapter implements, and what the harness hands it. Standard library only."""
 
 import shutil
-from collections.abc import Awaitable, Collection, Mapping
+from collections.abc import Awaitable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +10,8 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 from resume_conformance.adapters.damage import Damage
 from resume_conformance.scenarios.abilities import Ability
 from resume_conformance.scenarios.graph.links import Link
-from resume_conformance.scenarios.graph.state import Field, Prompt, State
-from resume_conformance.scenarios.graph.workflow import Step, Workflow
+from resume_conformance.scenarios.graph.state import ROUND, Field, Prompt, State, written_fields
+from resume_conformance.scenarios.graph.workflow import Nested, Step, Workflow, walk
 
 T = TypeVar("T")
 # Every adapter method may be `def` or `async def`. One worker's calls share one event loop.
@@ -40,6 +40,11 @@ class Asked:
     @property
     def question(self) -> str:
         return Prompt.parse(self.prompt).question
+
+    @property
+    def round(self) -> int:
+        """The round of the loop in which it is asked, from 0."""
+        return Prompt.parse(self.prompt).round
 
 
 @dataclass(frozen=True)
@@ -107,6 +112,57 @@ class Run(Protocol):
 
     def writing(self, label: str = "write") -> StoreWrite:
         """Wrap each store write in this, outside the store's locks and transactions."""
+
+    def steps(self, node: Step | Nested | None = None) -> Mapping[str, Step]:
+        """Every step of the run, or of one node, at any depth and first to last."""
+        return (Workflow((node,)) if node else self.workflow).steps
+
+    def writes(self, node: Step | Nested) -> list[str]:
+        """The fields that a node and its answers write."""
+        part = Workflow((node,))
+        names = [name for name in written_fields(part) if name != ROUND]
+        if self.workflow.first.name in part.steps:
+            marks_and_answers = written_fields(self.workflow)
+            names += [name for name in self.fields if name not in marks_and_answers]
+        if self.workflow.looped and self.workflow.looped[-1] in part.steps:
+            names.append(ROUND)
+        return names
+
+    def branches(self, link: Link) -> list[list[Link]]:
+        """The parallel branches that follow a node, each first to last. Most nodes have none."""
+        if link.chooses or len(link.next) < 2:
+            return []
+        beside = self._beside(link)
+        branches = [[beside[name]] for name in link.next]
+        for branch in branches:
+            while not (following := beside[branch[-1].next[0]]).joins:
+                branch.append(following)
+        return branches
+
+    def after(self, link: Link, state: State) -> Link | None:
+        """The node that follows, which after branches is their join. It is None at the end of a
+        workflow or of a branch."""
+        beside = self._beside(link)
+        if branches := self.branches(link):
+            return beside[branches[0][-1].next[0]]
+        following = beside[link.choose(state)] if link.next else None
+        return None if following and following.joins else following
+
+    def merged(self, before: State, branches: Iterable[State]) -> dict[str, Any]:
+        """The fields that parallel branches changed, given the whole state after each."""
+        return {
+            name: state[name]
+            for state in branches
+            for name, field in self.fields.items()
+            if name in state and state[name] != before.get(name, field.default)
+        }
+
+    def _beside(self, link: Link) -> Mapping[str, Link]:
+        """The links of the workflow or sub-workflow that holds this one."""
+        inner = (
+            block.workflow for block in walk(self.workflow.blocks) if isinstance(block, Nested)
+        )
+        return next(found for w in (None, *inner) if link.name in (found := self.links(w)))
 
 
 class Adapter:

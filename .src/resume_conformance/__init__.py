@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         Unsupported,
     )
     from resume_conformance.adapters.damage import Damage, damaged_json
+    from resume_conformance.adapters.pydantic_state import state_model
     from resume_conformance.adapters.target import Known, Target
     from resume_conformance.harness.sweep.fixture import CrashSweep
     from resume_conformance.harness.worker.program.jobs import SweepRun
@@ -46,11 +47,13 @@ __all__ = [
     "Target",
     "Unsupported",
     "damaged_json",
+    "state_model",
 ]
 
 _HOMES = (
     "adapters.api",
     "adapters.damage",
+    "adapters.pydantic_state",
     "adapters.target",
     "scenarios.graph.links",
     "scenarios.graph.workflow",

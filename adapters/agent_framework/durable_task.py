@@ -17,9 +17,8 @@ from durabletask.internal.orchestrator_service_pb2_grpc import (
 from durabletask.testing import InMemoryOrchestrationBackend
 from durabletask.worker import ConcurrencyOptions, TaskHubGrpcWorker
 
+from resume_conformance import Ability, Adapter, Asked, Failed, Finished, Outcome, Parked, Run
 from resume_conformance.adapters.agent_framework.graph import NO_API, SHAPES, build, workflow_name
-from resume_conformance.adapters.api import Adapter, Asked, Failed, Finished, Outcome, Parked, Run
-from resume_conformance.scenarios.abilities import Ability
 
 _IN_MEMORY = "the local backend keeps its history in the memory of its own process"
 _NO_FORK = "an orchestration can be restarted from its beginning, and not from a request"

@@ -7,6 +7,17 @@ from typing import Any, get_args
 from agent_framework import FileCheckpointStorage, WorkflowCheckpoint
 from pydantic import BaseModel
 
+from resume_conformance import (
+    Ability,
+    Adapter,
+    Asked,
+    Damage,
+    Finished,
+    Outcome,
+    Parked,
+    Run,
+    damaged_json,
+)
 from resume_conformance.adapters.agent_framework.graph import (
     NO_API,
     SHAPES,
@@ -14,9 +25,6 @@ from resume_conformance.adapters.agent_framework.graph import (
     build,
     workflow_name,
 )
-from resume_conformance.adapters.api import Adapter, Asked, Finished, Outcome, Parked, Run
-from resume_conformance.adapters.damage import Damage, damaged_json
-from resume_conformance.scenarios.abilities import Ability
 
 
 class _Storage(FileCheckpointStorage):

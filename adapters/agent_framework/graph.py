@@ -1,5 +1,6 @@
 """A workflow as Agent Framework executors and edges. Both hosts run the same graph."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
@@ -17,11 +18,7 @@ from agent_framework import (
 )
 from agent_framework import Workflow as NativeWorkflow
 
-from resume_conformance.adapters.api import Run
-from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.graph.links import Link
-from resume_conformance.scenarios.graph.state import Prompt, written_fields
-from resume_conformance.scenarios.graph.workflow import Parallel, Step, Workflow, walk
+from resume_conformance import Ability, Asked, Link, Run, Step
 
 SHAPES: tuple[Ability, ...] = (
     "questions-in-one-step",
@@ -63,11 +60,16 @@ class StepExecutor(Executor):
 
     @handler
     async def join(self, branches: list[Progress], ctx: Context) -> None:
-        await self._enter(merged(self._run.workflow, branches), ctx)
+        # Each field comes from the branch that writes it: in a loop, the others hold an old value.
+        owned = _owned_fields(self._run, self._run.links())
+        state = dict(branches[0].state)
+        for branch in branches:
+            state |= {k: v for k, v in branch.state.items() if k in owned[branch.sender]}
+        await self._enter(state, ctx)
 
     @response_handler
     async def take_answer(self, prompt: str, answer: str, ctx: Context) -> None:
-        question = Prompt.parse(prompt).question
+        question = Asked(prompt).question
         state = ctx.get_state(self.id, {}) | self._run.answered(question, answer)
         await self._go_on(state, self._step.asks.index(question) + 1, ctx)
 
@@ -84,15 +86,16 @@ class StepExecutor(Executor):
             await ctx.send_message(Progress(state, self.id))
 
 
-def merged(workflow: Workflow, branches: list[Progress]) -> dict[str, Any]:
-    """Each field from the branch that writes it: in a loop, its siblings hold an older value."""
-    parallels = [block for block in walk(workflow.blocks) if isinstance(block, Parallel)]
-    chains = [Workflow(branch) for block in parallels for branch in block.branches]
-    owned = {list(chain.steps)[-1]: written_fields(chain) for chain in chains}
-    state = dict(branches[0].state)
-    for branch in branches:
-        state |= {k: v for k, v in branch.state.items() if k in owned[branch.sender]}
-    return state
+def _owned_fields(run: Run, links: Mapping[str, Link]) -> dict[str, list[str]]:
+    """The fields that each parallel branch writes, by the last step of the branch."""
+    owned = {}
+    for link in links.values():
+        for branch in run.branches(link):
+            *_, last = run.steps(branch[-1].node)
+            owned[last] = [field for each in branch for field in run.writes(each.node)]
+        if not isinstance(link.node, Step):
+            owned |= _owned_fields(run, run.links(link.node.workflow))
+    return owned
 
 
 def workflow_name(run: Run) -> str:
@@ -101,13 +104,12 @@ def workflow_name(run: Run) -> str:
 
 
 def build(run: Run, storage: CheckpointStorage | None = None) -> NativeWorkflow:
-    return _build(run, run.workflow, workflow_name(run), storage)
+    return _build(run, run.links(), workflow_name(run), storage)
 
 
 def _build(
-    run: Run, workflow: Workflow, name: str, storage: CheckpointStorage | None
+    run: Run, links: Mapping[str, Link], name: str, storage: CheckpointStorage | None
 ) -> NativeWorkflow:
-    links = run.links(workflow)
     executors = {link.name: _executor(run, link) for link in links.values()}
     in_order = list(executors.values())
     builder = WorkflowBuilder(
@@ -134,7 +136,7 @@ def _build(
 def _executor(run: Run, link: Link) -> Executor:
     if isinstance(link.node, Step):
         return StepExecutor(run, link.node, is_last=not link.next)
-    inner = _build(run, link.node.workflow, f"{workflow_name(run)}-{link.name}", None)
+    inner = _build(run, run.links(link.node.workflow), f"{workflow_name(run)}-{link.name}", None)
     return WorkflowExecutor(inner, id=link.name, propagate_request=True)
 
 

@@ -1,6 +1,6 @@
 """The Agent Framework rows of the matrix."""
 
-from resume_conformance.adapters.target import Known, Target
+from resume_conformance import Known, Target
 
 _ENV = {"AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true"}
 

@@ -10,10 +10,7 @@ from autogen_agentchat.messages import BaseChatMessage, HandoffMessage, Structur
 from autogen_core import CancellationToken
 from pydantic import create_model
 
-from resume_conformance.adapters.api import Run
-from resume_conformance.adapters.pydantic_state import state_model
-from resume_conformance.scenarios.graph.state import State
-from resume_conformance.scenarios.graph.workflow import Step
+from resume_conformance import Run, Step, state_model
 
 # Steps have lower-case names, so a capital keeps ours apart from theirs.
 USER = "User"
@@ -21,7 +18,7 @@ USER = "User"
 REPLY_TO = "reply_to"
 
 # The agent to hand off to, given the state. None speaks without a handoff.
-Route: TypeAlias = Callable[[State], str | None]
+Route: TypeAlias = Callable[[Mapping[str, Any]], str | None]
 
 
 class Messages:
@@ -99,7 +96,7 @@ class StepAgent(BaseChatAgent):
                     state[name] = value
         return state
 
-    def _message(self, state: State) -> Any:
+    def _message(self, state: Mapping[str, Any]) -> Any:
         handoff = partial(self._messages.handoff, source=self.name, state=state)
         if self._part < len(self._step.asks):
             prompt = self._run.prompt(self._step.asks[self._part], state)

@@ -10,12 +10,9 @@ from autogen_agentchat.conditions import HandoffTermination
 from autogen_agentchat.messages import BaseChatMessage
 from autogen_agentchat.teams import DiGraphBuilder, GraphFlow
 
-from resume_conformance.adapters.api import Run
+from resume_conformance import Ability, Link, Run, Step
 from resume_conformance.adapters.autogen.agents import USER, Messages, state_in, step_agents
 from resume_conformance.adapters.autogen.turns import TurnByTurn
-from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.graph.links import Link
-from resume_conformance.scenarios.graph.workflow import Loop, Step
 
 
 class GraphFlowAdapter(TurnByTurn):
@@ -38,7 +35,7 @@ class GraphFlowAdapter(TurnByTurn):
     def team(self, run: Run, messages: Messages) -> Team:
         links = run.links()
         builder = DiGraphBuilder()
-        tails = {}
+        order, tails = list(links), {}
         for link in links.values():
             agents = step_agents(run, messages, cast(Step, link.node), lambda state: None)
             for agent in agents:
@@ -48,7 +45,7 @@ class GraphFlowAdapter(TurnByTurn):
             tails[link.name] = agents[-1]
         for link in links.values():
             for name in link.next:
-                loops_back = isinstance(link.choice, Loop) and name == link.next[0]
+                loops_back = order.index(name) <= order.index(link.name)
                 ways_in = sum(name in other.next for other in links.values())
                 routes_meet = ways_in > 1 and not links[name].joins
                 builder.add_edge(

@@ -13,7 +13,7 @@ from autogen_agentchat.conditions import (
 from autogen_agentchat.messages import BaseAgentEvent, BaseChatMessage, HandoffMessage
 from autogen_agentchat.teams import RoundRobinGroupChat, SelectorGroupChat, Swarm
 
-from resume_conformance.adapters.api import Run
+from resume_conformance import Ability, Link, Nested, Run, Step
 from resume_conformance.adapters.autogen.agents import (
     USER,
     Messages,
@@ -22,10 +22,6 @@ from resume_conformance.adapters.autogen.agents import (
     step_agents,
 )
 from resume_conformance.adapters.autogen.turns import TurnByTurn
-from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.graph.links import Link, links
-from resume_conformance.scenarios.graph.state import State
-from resume_conformance.scenarios.graph.workflow import Nested, Step, Workflow
 
 Thread: TypeAlias = Sequence[BaseAgentEvent | BaseChatMessage]
 
@@ -49,43 +45,46 @@ class HandoffAdapter(TurnByTurn):
     }
 
     def team(self, run: Run, messages: Messages) -> Team:
-        last_step = list(run.workflow.steps.values())[-1]
+        last_step = list(run.steps().values())[-1]
         stop = HandoffTermination(USER) | SourceMatchTermination(agent_names(last_step)[-1:])
-        members = _members(run, messages, run.workflow, lambda state: None)
+        members = _members(run, messages, run.links(), lambda state: None)
         agents = [member for member in members if isinstance(member, ChatAgent)]
         if len(agents) < len(members):
-            return _team_of_teams("workflow", run.workflow, members, messages, stop, max_turns=1)
+            return _team_of_teams(
+                run, "workflow", run.links(), members, messages, stop, max_turns=1
+            )
         return Swarm(
             agents, termination_condition=stop, max_turns=1, custom_message_types=messages.types
         )
 
 
 def _members(
-    run: Run, messages: Messages, workflow: Workflow, leave: Route
+    run: Run, messages: Messages, links: Mapping[str, Link], leave: Route
 ) -> list[ChatAgent | Team]:
     """One workflow's participants. `leave` is where its last step hands off to."""
-    nodes = links(workflow)
 
-    def after(link: Link, state: State) -> str | None:
+    def after(link: Link, state: Mapping[str, Any]) -> str | None:
         if not link.next:
             return leave(state)
-        return Workflow((nodes[link.choose(state)].node,)).first.name
+        return next(iter(run.steps(links[link.choose(state)].node)))
 
     members: list[ChatAgent | Team] = []
-    for link in nodes.values():
+    for link in links.values():
         node, route = link.node, partial(after, link)
         if isinstance(node, Step):
             members += step_agents(run, messages, node, route)
         else:
-            inner = _members(run, messages, node.workflow, route)
-            stop = _handoff_out_of(node)
-            members.append(_team_of_teams(node.name, node.workflow, inner, messages, stop))
+            inner_links = run.links(node.workflow)
+            inner = _members(run, messages, inner_links, route)
+            stop = _handoff_out_of(run, node)
+            members.append(_team_of_teams(run, node.name, inner_links, inner, messages, stop))
     return members
 
 
 def _team_of_teams(
+    run: Run,
     name: str,
-    workflow: Workflow,
+    links: Mapping[str, Link],
     members: list[ChatAgent | Team],
     messages: Messages,
     stop: TerminationCondition,
@@ -102,9 +101,9 @@ def _team_of_teams(
         return RoundRobinGroupChat(members, **settings)
     holders = {
         agent: link.name
-        for link in links(workflow).values()
+        for link in links.values()
         if isinstance(link.node, Nested)
-        for agent in _agents_in(link.node)
+        for agent in _agents_in(run, link.node)
     }
 
     def speaker(thread: Thread) -> str:
@@ -115,13 +114,13 @@ def _team_of_teams(
     return SelectorGroupChat(members, cast(Any, None), selector_func=speaker, **settings)
 
 
-def _handoff_out_of(nested: Nested) -> TerminationCondition:
-    inside = _agents_in(nested)
+def _handoff_out_of(run: Run, nested: Nested) -> TerminationCondition:
+    inside = _agents_in(run, nested)
     return FunctionalTermination(lambda said: _last_target(said) not in inside)
 
 
-def _agents_in(nested: Nested) -> set[str]:
-    return {name for step in nested.workflow.steps.values() for name in agent_names(step)}
+def _agents_in(run: Run, nested: Nested) -> set[str]:
+    return {name for step in run.steps(nested).values() for name in agent_names(step)}
 
 
 def _last_target(thread: Thread) -> str | None:

@@ -1,6 +1,6 @@
 """The AutoGen rows of the matrix."""
 
-from resume_conformance.adapters.target import Known, Target
+from resume_conformance import Known, Target
 
 _CALLS = {
     "start": "team.run(task=...) with max_turns=1, and team.save_state() after each turn",

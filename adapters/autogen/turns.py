@@ -7,9 +7,8 @@ from pathlib import Path
 from autogen_agentchat.base import Team
 from autogen_agentchat.messages import BaseChatMessage, HandoffMessage, TextMessage
 
-from resume_conformance.adapters.api import Adapter, Asked, Finished, Outcome, Parked, Run
+from resume_conformance import Ability, Adapter, Asked, Finished, Outcome, Parked, Run
 from resume_conformance.adapters.autogen.agents import REPLY_TO, USER, Messages, state_in
-from resume_conformance.scenarios.abilities import Ability
 
 _OWN_STORAGE = "AutoGen hands its state to the application, which owns the storage"
 _NO_HISTORY = "AutoGen keeps no earlier states to go back to; that is left to the application"

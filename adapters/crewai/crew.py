@@ -11,14 +11,17 @@ from crewai.core.providers.human_input import SyncHumanInputProvider, set_provid
 from crewai.events.event_bus import crewai_event_bus
 from crewai.state import JsonProvider
 
-from resume_conformance.adapters.api import (
+from resume_conformance import (
+    Ability,
     Adapter,
     Asked,
+    Damage,
     Finished,
     Outcome,
     Parked,
     Run,
     Unsupported,
+    damaged_json,
 )
 from resume_conformance.adapters.crewai import stores
 from resume_conformance.adapters.crewai.preload import preload
@@ -28,9 +31,6 @@ from resume_conformance.adapters.crewai.scripted_agent import (
     fields_in,
     scripted_agent,
 )
-from resume_conformance.adapters.damage import Damage, damaged_json
-from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.graph.state import Prompt
 
 preload()
 
@@ -47,7 +47,7 @@ class Reviewer(SyncHumanInputProvider):
 
     def handle_feedback(self, formatted_answer: Any, context: Any) -> Any:
         prompt = json.loads(formatted_answer.output)["prompt"]
-        answer = self.answers.get(Prompt.parse(prompt).question)
+        answer = self.answers.get(Asked(prompt).question)
         if answer is None:
             raise LeftWaiting(prompt)
         # The empty line accepts the output that the answer leads to.
@@ -71,7 +71,7 @@ class CheckpointedCrew(Adapter):
     }
 
     def open(self, run: Run) -> None:
-        if run.workflow.value:
+        if any(kind not in (str, int) for kind, _ in run.fields.values()):
             raise Unsupported("tasks hand each other text, so the application encodes its values")
         stores.keep_data_in_store(run)
         stores.hook_writes(run, JsonProvider, "checkpoint")
@@ -87,7 +87,7 @@ class CheckpointedCrew(Adapter):
                 agent=agent,
                 human_input=bool(step.asks),
             )
-            for step in run.workflow.steps.values()
+            for step in run.steps().values()
         ]
         config = self.checkpoints.config("task_completed")
         return self._kickoff(Crew(agents=[agent], tasks=tasks, checkpoint=config), {})

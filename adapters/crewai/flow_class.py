@@ -4,18 +4,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from crewai.events.event_bus import crewai_event_bus
 from crewai.flow import HumanFeedbackPending, PendingFeedbackContext, human_feedback, runtime
 from crewai.flow.flow import Flow, FlowState, and_, listen, or_, router, start
 
-from resume_conformance.adapters.api import Run
-from resume_conformance.adapters.pydantic_state import state_model
-from resume_conformance.scenarios.graph.links import Link
-from resume_conformance.scenarios.graph.state import State
-from resume_conformance.scenarios.graph.workflow import Step
+from resume_conformance import Link, Run, Step, state_model
 
 Method = Callable[..., Any]
 
@@ -89,7 +85,7 @@ def _trigger(link: Link, triggers: list[str]) -> Method:
     return listen(and_(*triggers) if link.joins else or_(*triggers))
 
 
-def _update(flow: Flow[Any], update: State) -> None:
+def _update(flow: Flow[Any], update: Mapping[str, Any]) -> None:
     for name, value in update.items():
         setattr(flow.state, name, value)
 

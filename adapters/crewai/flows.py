@@ -11,21 +11,22 @@ from crewai.flow import HumanFeedbackPending
 from crewai.flow.persistence import SQLiteFlowPersistence, persist
 from crewai.flow.runtime import Flow
 
-from resume_conformance.adapters.api import (
+from resume_conformance import (
+    Ability,
     Adapter,
     Asked,
+    Damage,
     Finished,
     Outcome,
     Parked,
     Run,
     Unsupported,
+    damaged_json,
 )
 from resume_conformance.adapters.crewai import stores
 from resume_conformance.adapters.crewai.flow_class import flow_class, state_of
 from resume_conformance.adapters.crewai.preload import preload
 from resume_conformance.adapters.crewai.sqlite_version import sqlite_shortfall
-from resume_conformance.adapters.damage import Damage, damaged_json
-from resume_conformance.scenarios.abilities import Ability
 
 preload()
 

@@ -1,6 +1,6 @@
 """What a CrewAI user can do about each kind of finding. The first entry that fits is shown."""
 
-from resume_conformance.adapters.target import Known
+from resume_conformance import Known
 
 DOCS = "https://docs.crewai.com/en"
 RUNS_AGAIN = ("step-repeated", "effect-doubled", "call-repeated")

@@ -12,7 +12,7 @@ from crewai import Agent, BaseLLM
 from crewai.agents.agent_builder import base_agent
 from crewai.tools import BaseTool
 
-from resume_conformance.adapters.api import Run
+from resume_conformance import Run
 
 TASK = "Run the step <{}>."
 _TASK = re.compile(TASK.format("(.+?)"))
@@ -33,7 +33,7 @@ class StepTool(BaseTool):
 
     def _run(self, step: str, state: dict[str, Any]) -> str:
         run = self.current_run
-        node = run.workflow.steps[step]
+        node = run.steps()[step]
         update = run.step(node, state)
         prompt = run.prompt(node.asks[0], state | update) if node.asks else None
         return json.dumps({"fields": update, "prompt": prompt})
@@ -55,7 +55,7 @@ class ScriptedLLM(BaseLLM):
         output = json.loads(observations[-1])
         if feedback := _FEEDBACK.findall(since_call):
             run = StepTool.current_run
-            output["fields"] |= run.answered(run.workflow.steps[step].asks[0], feedback[-1])
+            output["fields"] |= run.answered(run.steps()[step].asks[0], feedback[-1])
         return f"Thought: done\nFinal Answer: {json.dumps(output)}"
 
 

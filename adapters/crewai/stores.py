@@ -11,7 +11,7 @@ from typing import Any
 from crewai.state import CheckpointConfig, JsonProvider, SqliteProvider
 from crewai.state.checkpoint_config import CheckpointEventType
 
-from resume_conformance.adapters.api import Run
+from resume_conformance import Run
 
 Rewrite = Callable[[str], str]
 

@@ -1,8 +1,8 @@
 """CrewAI's rows of the matrix."""
 
+from resume_conformance import Target
 from resume_conformance.adapters.crewai import known_issues
 from resume_conformance.adapters.crewai.sqlite_version import sqlite_shortfall
-from resume_conformance.adapters.target import Target
 
 PACKAGE = "resume_conformance.adapters.crewai"
 REQUIRES = ("crewai",)

@@ -7,11 +7,19 @@ from uuid import uuid4
 
 from dbos import DBOS, DBOSClient, SetWorkflowID, run_dbos_database_migrations
 
-from resume_conformance.adapters.api import Adapter, Asked, Failed, Finished, Outcome, Parked, Run
-from resume_conformance.adapters.damage import Damage
+from resume_conformance import (
+    Ability,
+    Adapter,
+    Asked,
+    Damage,
+    Failed,
+    Finished,
+    Outcome,
+    Parked,
+    Run,
+)
 from resume_conformance.adapters.dbos import store
 from resume_conformance.adapters.dbos.workflows import POLL_SECONDS, QUEUE, WAITS_FOR, Workflows
-from resume_conformance.scenarios.abilities import Ability
 
 _APPLICATION = "conformance"
 _ACTIVE = ("PENDING", "ENQUEUED")

@@ -7,8 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Engine, Pool, event
 
-from resume_conformance.adapters.api import Run
-from resume_conformance.adapters.damage import Damage
+from resume_conformance import Damage, Run
 
 _CHANGES = ("INSERT", "UPDATE", "DELETE")
 _OPEN_WRITE = "resume-conformance write"

@@ -1,6 +1,6 @@
 """The DBOS row of the matrix."""
 
-from resume_conformance.adapters.target import Target
+from resume_conformance import Target
 
 
 def resume_conformance_targets() -> list[Target]:

@@ -1,22 +1,11 @@
 """Any workflow as DBOS workflows and steps. Branches and sub-workflows are child workflows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from dbos import DBOS
 
-from resume_conformance.adapters.api import Run
-from resume_conformance.scenarios.graph.state import State, says_yes
-from resume_conformance.scenarios.graph.workflow import (
-    Block,
-    Loop,
-    Nested,
-    Parallel,
-    Step,
-    Switch,
-    chains,
-    walk,
-)
+from resume_conformance import Link, Nested, Run, Step
 
 QUEUE = "runs"
 POLL_SECONDS = 0.03
@@ -32,56 +21,58 @@ class Workflows:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._steps = {name: self._step(step) for name, step in run.workflow.steps.items()}
-        self._children = {
-            chain: self._workflow(f"from-{chain[0].name}", chain)  # type: ignore[union-attr]
-            for block in walk(run.workflow.blocks)
-            if isinstance(block, Nested | Parallel)
-            for chain in chains(block)
-        }
-        self.main = self._workflow("main", run.workflow.blocks)
+        self._steps = {name: self._step(step) for name, step in run.steps().items()}
+        self._children: dict[str, Callable[[Mapping[str, Any]], Fields]] = {}
+        """The child workflow of each branch and sub-workflow, by the name of its first node."""
+        self._add_children(run.links())
+        self.main = self._workflow("main", next(iter(run.links().values())))
 
-    def _step(self, step: Step) -> Callable[[State], Fields]:
+    def _add_children(self, links: Mapping[str, Link]) -> None:
+        for link in links.values():
+            firsts = [branch[0] for branch in self._run.branches(link)]
+            if isinstance(link.node, Nested):
+                inner = self._run.links(link.node.workflow)
+                firsts.append(next(iter(inner.values())))
+                self._add_children(inner)
+            for first in firsts:
+                self._children[first.name] = self._workflow(f"from-{first.name}", first)
+
+    def _step(self, step: Step) -> Callable[[Mapping[str, Any]], Fields]:
         @DBOS.step(name=step.name)
-        def body(state: State) -> Fields:
+        def body(state: Mapping[str, Any]) -> Fields:
             return self._run.step(step, state)
 
         return body
 
-    def _workflow(self, name: str, blocks: Sequence[Block]) -> Callable[[State], Fields]:
+    def _workflow(self, name: str, first: Link) -> Callable[[Mapping[str, Any]], Fields]:
         @DBOS.workflow(name=name)
-        def workflow(state: State) -> Fields:
-            return self._follow(blocks, state)
+        def workflow(state: Mapping[str, Any]) -> Fields:
+            return self._follow(first, state)
 
         return workflow
 
-    def _follow(self, blocks: Sequence[Block], given: State) -> Fields:
-        """Returns the fields that the blocks wrote."""
+    def _follow(self, link: Link | None, given: Mapping[str, Any]) -> Fields:
+        """Run from a node to the end of its workflow or branch, and return all that was written."""
         written: Fields = {}
-        for block in blocks:
-            state = {**given, **written}
-            match block:
-                case Step():
-                    written |= self._steps[block.name](state)
-                    for question in block.asks:
-                        written |= self._ask(question, {**given, **written})
-                case Switch():
-                    route = block.yes if says_yes(block, state) else block.no
-                    written |= self._follow(route, state)
-                case Loop():
-                    written |= self._follow(block.body * block.rounds, state)
-                case Nested() | Parallel():
-                    written |= self._delegate(block, state)
+        while link:
+            if isinstance(link.node, Nested):
+                first, *_ = self._run.links(link.node.workflow)
+                written |= self._delegate([first], {**given, **written})
+            else:
+                written |= self._steps[link.name]({**given, **written})
+                for question in link.node.asks:
+                    written |= self._ask(question, {**given, **written})
+            if self._run.branches(link):
+                written |= self._delegate(link.next, {**given, **written})
+            link = self._run.after(link, {**given, **written})
         return written
 
-    def _ask(self, question: str, state: State) -> Fields:
+    def _ask(self, question: str, state: Mapping[str, Any]) -> Fields:
         DBOS.set_event(WAITS_FOR, self._run.prompt(question, state))
         return self._run.answered(question, DBOS.recv(question, _ANSWER_SECONDS))
 
-    def _delegate(self, block: Nested | Parallel, state: State) -> Fields:
-        handles = [
-            DBOS.enqueue_workflow(QUEUE, self._children[chain], state) for chain in chains(block)
-        ]
+    def _delegate(self, children: Sequence[str], state: Mapping[str, Any]) -> Fields:
+        handles = [DBOS.enqueue_workflow(QUEUE, self._children[name], state) for name in children]
         DBOS.set_event(WAITS_FOR, [handle.get_workflow_id() for handle in handles])
         written: Fields = {}
         for handle in handles:

@@ -1,6 +1,6 @@
 """The calls that every LangGraph profile makes. A subclass supplies the saver."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any, cast
 
@@ -13,20 +13,13 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.pregel import Pregel
 from langgraph.types import Command, Durability, StateSnapshot
 
-from resume_conformance.adapters.api import (
-    Adapter,
-    Asked,
-    Finished,
-    MaybeAsync,
-    Outcome,
-    Parked,
-    Run,
-)
+from resume_conformance import Adapter, Asked, Finished, Outcome, Parked, Run
 from resume_conformance.adapters.langgraph.graph import state_graph
 from resume_conformance.adapters.langgraph.writes import report_writes
 
 Saver = BaseCheckpointSaver[Any]
 Graph = Pregel[Any, Any, Any, Any]
+Ending = Outcome | Awaitable[Outcome]
 
 _INTERRUPTS = "__interrupt__"
 _CHECKPOINT_KEYS = ("checkpoint_ns", "checkpoint_id")
@@ -66,30 +59,30 @@ class LangGraph(Adapter):
         report_writes(run, saver, self.asynchronous)
         self._graph = self.compile(run, saver)
 
-    def open(self, run: Run) -> MaybeAsync[None]:
+    def open(self, run: Run) -> Awaitable[None] | None:
         self.use(run, self._resources.enter_context(self.saver(run)))
         return None
 
-    def close(self, run: Run) -> MaybeAsync[None]:
+    def close(self, run: Run) -> Awaitable[None] | None:
         self._resources.close()
         return None
 
-    def start(self, run: Run) -> MaybeAsync[Outcome]:
+    def start(self, run: Run) -> Ending:
         return self._invoke(run, {})
 
-    def recover(self, run: Run) -> MaybeAsync[Outcome]:
+    def recover(self, run: Run) -> Ending:
         return self._invoke(run, None)
 
-    def reply(self, run: Run, asked: Asked, answer: str) -> MaybeAsync[Outcome]:
+    def reply(self, run: Run, asked: Asked, answer: str) -> Ending:
         return self._invoke(run, Command(resume={asked.address["interrupt"]: answer}))
 
-    def reply_unaddressed(self, run: Run, answer: str) -> MaybeAsync[Outcome]:
+    def reply_unaddressed(self, run: Run, answer: str) -> Ending:
         return self._invoke(run, Command(resume=answer))
 
-    def fork(self, run: Run, asked: Asked) -> MaybeAsync[Outcome]:
+    def fork(self, run: Run, asked: Asked) -> Ending:
         return self._invoke(run, None, **asked.address["checkpoint"])
 
-    def fork_with_answer(self, run: Run, asked: Asked, answer: str) -> MaybeAsync[Outcome]:
+    def fork_with_answer(self, run: Run, asked: Asked, answer: str) -> Ending:
         command: Command[Any] = Command(resume={asked.address["interrupt"]: answer})
         return self._invoke(run, command, **asked.address["checkpoint"])
 
@@ -97,7 +90,7 @@ class LangGraph(Adapter):
         config = {**self.settings, "configurable": {"thread_id": run.id, **configurable}}
         return cast(RunnableConfig, config)
 
-    def _invoke(self, run: Run, given: Any, **checkpoint: Any) -> MaybeAsync[Outcome]:
+    def _invoke(self, run: Run, given: Any, **checkpoint: Any) -> Ending:
         config, head = self._config(run, **checkpoint), self._config(run, **self.inspecting)
         if self.asynchronous:
             return self._ainvoke(given, config, head)

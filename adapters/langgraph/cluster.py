@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from resume_conformance.adapters.api import AdapterMistake
+from resume_conformance import AdapterMistake
 
 DSN_VARIABLE = "RESUME_POSTGRES_DSN"
 

@@ -11,8 +11,7 @@ from uuid import uuid4
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.types import Durability
 
-from resume_conformance.adapters.api import AdapterMistake, MaybeAsync, Run, Unsupported
-from resume_conformance.adapters.damage import Damage
+from resume_conformance import AdapterMistake, Damage, Run, Unsupported
 from resume_conformance.adapters.langgraph.adapter import LangGraph, Saver
 from resume_conformance.adapters.langgraph.factory import HOOKS, how_to_supply, load_factory
 
@@ -22,7 +21,7 @@ class Custom(LangGraph):
         super().__init__(durability)
         self._name = saver
         self._factory = load_factory(saver)
-        self._hooks: dict[str, Callable[..., MaybeAsync[Any]]] = {
+        self._hooks: dict[str, Callable[..., Any]] = {
             hook: getattr(self._factory, hook) for hook in HOOKS if hasattr(self._factory, hook)
         }
         self._opened = AsyncExitStack()
@@ -49,23 +48,23 @@ class Custom(LangGraph):
     async def close(self, run: Run) -> None:
         await self._opened.aclose()
 
-    def damage_store(self, run: Run, damage: Damage) -> MaybeAsync[bool]:
+    def damage_store(self, run: Run, damage: Damage) -> Any:
         return self._hooks["damage_store"](run, damage)
 
-    def erase_store(self, run: Run) -> MaybeAsync[None]:
+    def erase_store(self, run: Run) -> Any:
         if "erase_store" in self._hooks:
             return self._hooks["erase_store"](run)
         self._require_files(run, "erase_store")
         return super().erase_store(run)
 
-    def copy_store(self, run: Run, to: Path) -> MaybeAsync[None]:
+    def copy_store(self, run: Run, to: Path) -> Any:
         if "copy_store" in self._hooks:
             to.mkdir(parents=True)
             return self._hooks["copy_store"](run, to)
         self._require_files(run, "copy_store", "restore_store")
         return super().copy_store(run, to)
 
-    def restore_store(self, run: Run, saved: Path) -> MaybeAsync[None]:
+    def restore_store(self, run: Run, saved: Path) -> Any:
         return self._hooks.get("restore_store", super().restore_store)(run, saved)
 
     def _require_files(self, run: Run, *hooks: str) -> None:

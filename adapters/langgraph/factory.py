@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from resume_conformance.adapters.api import AdapterMistake
+from resume_conformance import AdapterMistake
 
 # Optional attributes of the factory, with their parameters: those of the `Adapter` methods.
 HOOKS = {

@@ -1,26 +1,16 @@
 """A workflow as an `@entrypoint` that calls one `@task` for each step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
 from langgraph.func import entrypoint, task
 
-from resume_conformance.adapters.api import Run
+from resume_conformance import Link, Run, Step
 from resume_conformance.adapters.langgraph.adapter import Graph, Saver
 from resume_conformance.adapters.langgraph.graph import with_answers
 from resume_conformance.adapters.langgraph.sqlite import OnSqlite
-from resume_conformance.scenarios.graph.state import State, says_yes
-from resume_conformance.scenarios.graph.workflow import (
-    Block,
-    Loop,
-    Nested,
-    Node,
-    Parallel,
-    Step,
-    Switch,
-)
 
 Update = dict[str, Any]
 
@@ -42,46 +32,42 @@ class Functional(OnSqlite):
     def compile(self, run: Run, saver: Saver) -> Graph:
         @entrypoint(checkpointer=saver)
         def workflow(no_input: object) -> Update:
-            return _follow(run, run.workflow.blocks, {})
+            return _follow(run, next(iter(run.links().values())), {})
 
         return workflow
 
 
-def _follow(run: Run, blocks: tuple[Block, ...], state: State) -> Update:
-    """Run blocks in order, and return all that they wrote."""
+def _follow(run: Run, link: Link | None, state: Mapping[str, Any]) -> Update:
+    """Run from a node to the end of its workflow or branch, and return all that was written."""
     written: Update = {}
-    for block in blocks:
-        written |= _run_block(run, block, {**state, **written})
+    while link:
+        written |= _run_node(run, link, {**state, **written})
+        futures = [_start(run, branch, {**state, **written}) for branch in run.branches(link)]
+        for future in futures:
+            written |= future.result()
+        link = run.after(link, {**state, **written})
     return written
 
 
-def _run_block(run: Run, block: Block, state: State) -> Update:
-    match block:
-        case Step():
-            return _start(run, (block,), state).result()
-        case Nested():
+def _run_node(run: Run, link: Link, state: Mapping[str, Any]) -> Update:
+    if isinstance(link.node, Step):
+        return _start(run, [link], state).result()
+    first, *_ = run.links(link.node.workflow).values()
 
-            @entrypoint()
-            def nested(given: Update) -> Update:
-                return _follow(run, block.workflow.blocks, given)
+    @entrypoint()
+    def nested(given: Update) -> Update:
+        return _follow(run, first, given)
 
-            written: Update = nested.invoke(dict(state))
-            return written
-        case Parallel():
-            futures = [_start(run, branch, state) for branch in block.branches]
-            return {name: value for each in futures for name, value in each.result().items()}
-        case Switch():
-            return _follow(run, block.yes if says_yes(block, state) else block.no, state)
-        case Loop():
-            return _follow(run, block.body * block.rounds, state)
+    written: Update = nested.invoke(dict(state))
+    return written
 
 
-def _start(run: Run, chain: tuple[Node, ...], state: State) -> Future[Update]:
+def _start(run: Run, chain: list[Link], state: Mapping[str, Any]) -> Future[Update]:
     """Start a step's task, or a task that works through a longer branch."""
     first = chain[0]
-    if len(chain) == 1 and isinstance(first, Step):
-        return _task(first.name, partial(_step, run, first, state))
-    return _task(f"{first.name}_branch", partial(_follow, run, chain, state))
+    if len(chain) == 1 and isinstance(first.node, Step):
+        return _task(first.name, partial(_step, run, first.node, state))
+    return _task(f"{first.name}_branch", partial(_follow, run, first, state))
 
 
 def _task(name: str, body: Callable[[], Update]) -> Future[Update]:
@@ -92,5 +78,5 @@ def _task(name: str, body: Callable[[], Update]) -> Future[Update]:
     return task(function)()
 
 
-def _step(run: Run, step: Step, state: State) -> Update:
+def _step(run: Run, step: Step, state: Mapping[str, Any]) -> Update:
     return with_answers(run, step, state, run.step(step, state))

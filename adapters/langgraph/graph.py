@@ -1,17 +1,13 @@
 """A workflow as a `StateGraph` with a Pydantic schema."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import interrupt
 from pydantic import BaseModel, create_model
 
-from resume_conformance.adapters.api import Run
-from resume_conformance.adapters.pydantic_state import state_model
-from resume_conformance.scenarios.graph.links import Link
-from resume_conformance.scenarios.graph.state import ROUND, State, written_fields
-from resume_conformance.scenarios.graph.workflow import Nested, Step, Workflow
+from resume_conformance import Link, Nested, Run, Step, state_model
 
 Builder = StateGraph[Any, None, Any, Any]
 
@@ -19,22 +15,23 @@ Builder = StateGraph[Any, None, Any, Any]
 def state_graph(run: Run, asynchronous: bool = False) -> Builder:
     schema = state_model(run)
 
-    def build(workflow: Workflow, output: type[BaseModel]) -> Builder:
+    def build(links: Mapping[str, Link], output: type[BaseModel]) -> Builder:
         builder: Builder = StateGraph(schema, output_schema=output)
-        links = run.links(workflow)
         for name, link in links.items():
             if isinstance(link.node, Nested):
-                inner = link.node.workflow
-                builder.add_node(name, build(inner, _output_schema(run, inner)).compile())
+                inner = run.links(link.node.workflow)
+                builder.add_node(name, build(inner, _output_schema(run, link.node)).compile())
             else:
                 builder.add_node(name, _node(run, link.node, asynchronous))
         _add_edges(builder, list(links.values()))
         return builder
 
-    return build(run.workflow, schema)
+    return build(run.links(), schema)
 
 
-def with_answers(run: Run, step: Step, state: State, update: dict[str, Any]) -> dict[str, Any]:
+def with_answers(
+    run: Run, step: Step, state: Mapping[str, Any], update: dict[str, Any]
+) -> dict[str, Any]:
     """Ask the step's questions, and add their answers to its update."""
     for question in step.asks:
         update = update | run.answered(question, interrupt(run.prompt(question, state)))
@@ -69,10 +66,7 @@ def _router(link: Link) -> Callable[[Any], str]:
     return lambda state: link.choose(dict(state))
 
 
-def _output_schema(run: Run, workflow: Workflow) -> type[BaseModel]:
+def _output_schema(run: Run, nested: Nested) -> type[BaseModel]:
     """A subgraph hands back only what it wrote, or it would collide with a parallel branch."""
-    names = written_fields(workflow)
-    if run.workflow.looped and run.workflow.looped[-1] in workflow.steps:
-        names.append(ROUND)
-    fields: dict[str, Any] = {name: tuple(run.fields[name]) for name in names}
+    fields: dict[str, Any] = {name: tuple(run.fields[name]) for name in run.writes(nested)}
     return create_model("SubgraphOutput", **fields)

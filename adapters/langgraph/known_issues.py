@@ -1,6 +1,6 @@
 """What a user can do about each known kind of finding. The first entry that matches is shown."""
 
-from resume_conformance.adapters.target import Known
+from resume_conformance import Known
 
 _DURABILITY = "https://docs.langchain.com/oss/python/langgraph/durable-execution#durability-modes"
 _ANY = ("PC", "EO", "FD", "CV", "CO", "RD", "LV")

@@ -14,8 +14,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row
 from psycopg.sql import SQL, Identifier
 
-from resume_conformance.adapters.api import AdapterMistake, Run
-from resume_conformance.adapters.damage import Damage, damaged_json
+from resume_conformance import AdapterMistake, Damage, Run, damaged_json
 from resume_conformance.adapters.langgraph.adapter import LangGraph, Saver
 from resume_conformance.adapters.langgraph.cluster import DSN_VARIABLE, private_cluster
 

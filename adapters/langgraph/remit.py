@@ -8,10 +8,9 @@ from typing import Any
 import remit
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from resume_conformance.adapters.api import Run
+from resume_conformance import Run, state_model
 from resume_conformance.adapters.langgraph.adapter import Saver
 from resume_conformance.adapters.langgraph.sqlite import OnSqlite, database
-from resume_conformance.adapters.pydantic_state import state_model
 
 
 class Remit(OnSqlite):

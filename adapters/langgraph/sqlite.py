@@ -7,8 +7,7 @@ from pathlib import Path
 import ormsgpack
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from resume_conformance.adapters.api import Run
-from resume_conformance.adapters.damage import Damage
+from resume_conformance import Damage, Run
 from resume_conformance.adapters.langgraph.adapter import LangGraph, Saver
 
 

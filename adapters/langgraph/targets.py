@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from resume_conformance import Target
 from resume_conformance.adapters.langgraph.cluster import DSN_VARIABLE, find_binaries
 from resume_conformance.adapters.langgraph.factory import split_factory
 from resume_conformance.adapters.langgraph.known_issues import known_for
-from resume_conformance.adapters.target import Target
 
 _PACKAGE = "resume_conformance.adapters.langgraph"
 _SQLITE = ("langgraph", "langgraph-checkpoint-sqlite")

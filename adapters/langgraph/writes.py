@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from resume_conformance.adapters.api import Run
+from resume_conformance import Run
 
 
 def report_writes(run: Run, saver: object, asynchronous: bool) -> None:

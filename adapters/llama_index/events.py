@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from workflows.events import Event, HumanResponseEvent, InputRequiredEvent
 
-from resume_conformance.scenarios.graph.state import Prompt
+from resume_conformance import Asked
 
 
 class Question(InputRequiredEvent):
@@ -26,14 +26,14 @@ class AnswerTaken(Event):
     round: int | None = None
 
     def closes(self, prompt: str) -> bool:
-        parts = Prompt.parse(prompt)
-        return parts.question == self.question and self.round in (None, parts.round)
+        asked = Asked(prompt)
+        return asked.question == self.question and self.round in (None, asked.round)
 
 
 def request_id(prompt: str) -> str:
     """Names a question in one round. It stays the same when the asking step is replayed."""
-    parts = Prompt.parse(prompt)
-    return f"{parts.question}:{parts.round}"
+    asked = Asked(prompt)
+    return f"{asked.question}:{asked.round}"
 
 
 def open_prompts(prompts: Iterable[str], event: Event) -> list[str]:

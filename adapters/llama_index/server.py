@@ -18,8 +18,7 @@ from llama_agents.client import WorkflowClient  # type: ignore[import-untyped]
 from llama_agents.server import HandlerQuery, WorkflowServer
 from workflows.events import Event
 
-from resume_conformance.adapters.api import Adapter, Asked, Failed, Finished, Outcome, Parked, Run
-from resume_conformance.adapters.damage import Damage
+from resume_conformance import Adapter, Asked, Damage, Failed, Finished, Outcome, Parked, Run
 from resume_conformance.adapters.llama_index.events import AnswerTaken, Question
 from resume_conformance.adapters.llama_index.server_store import WatchedStore, damage_newest
 from resume_conformance.adapters.llama_index.server_stream import StreamView

@@ -8,8 +8,7 @@ from typing import Any
 
 from llama_agents.server import PersistentHandler, SqliteWorkflowStore
 
-from resume_conformance.adapters.api import Run
-from resume_conformance.adapters.damage import Damage, damaged_json
+from resume_conformance import Damage, Run, damaged_json
 
 
 def _database(run: Run) -> Path:

@@ -13,7 +13,7 @@ from workflows.events import (
     WorkflowIdleEvent,
 )
 
-from resume_conformance.adapters.api import Adapter, Asked, Finished, Outcome, Parked, Run
+from resume_conformance import Adapter, Asked, Finished, Outcome, Parked, Run
 from resume_conformance.adapters.llama_index.events import Question, open_prompts
 from resume_conformance.adapters.llama_index.steps import SHAPES, Asking, Steps, missing_shapes
 

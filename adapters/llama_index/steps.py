@@ -14,12 +14,8 @@ from pydantic import create_model
 from workflows import Context, Workflow, step
 from workflows.events import Event, StartEvent, StopEvent
 
-from resume_conformance.adapters.api import Run
+from resume_conformance import Ability, Asked, Link, Run, state_model
 from resume_conformance.adapters.llama_index.events import Answer, AnswerTaken, Question, request_id
-from resume_conformance.adapters.pydantic_state import state_model
-from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.graph.links import Link
-from resume_conformance.scenarios.graph.state import Prompt, State
 
 # The two documented ways to ask. wait: inside the step, with `wait_for_event`.
 # pair: one step returns the question, and another accepts the answer.
@@ -56,21 +52,22 @@ class Steps:
         # A step accepts events by their type alone, so in a pair each answer has its own.
         self.answers: dict[str, type[Answer]] = {
             question: _event_class(f"Answer_{question}", Answer) if asking == "pair" else Answer
-            for question in run.workflow.askers
+            for node in run.steps().values()
+            for question in node.asks
         }
         for link in links.values():
-            if asking == "pair" and run.workflow.steps[link.name].asks:
+            if asking == "pair" and run.steps()[link.name].asks:
                 self._add_pair(link)
             else:
                 self._add_step(link)
         self.workflow: Workflow = self._class()
 
     def answer(self, prompt: str, response: str) -> Answer:
-        event_class = self.answers[Prompt.parse(prompt).question]
+        event_class = self.answers[Asked(prompt).question]
         return event_class(request_id=request_id(prompt), response=response)
 
     def _add_step(self, link: Link) -> None:
-        run, node = self._run, self._run.workflow.steps[link.name]
+        run, node = self._run, self._run.steps()[link.name]
 
         async def work(ctx: Context[Any], **_: Event) -> Event:
             state = dict(await ctx.store.get_state())
@@ -83,7 +80,7 @@ class Steps:
                     waiter_id=request_id(prompt),
                     requirements={"request_id": request_id(prompt)},
                 )
-                round_ = Prompt.parse(prompt).round
+                round_ = Asked(prompt).round
                 ctx.write_event_to_stream(AnswerTaken(question=question, round=round_))
                 update |= run.answered(question, answer.response)
             return self._after(link, await _write(ctx, update))
@@ -91,7 +88,7 @@ class Steps:
         self._register(link.name, work, self._inputs(link), self._outputs(link))
 
     def _add_pair(self, link: Link) -> None:
-        run, node = self._run, self._run.workflow.steps[link.name]
+        run, node = self._run, self._run.steps()[link.name]
         question = node.asks[0]
 
         async def ask(ctx: Context[Any], **_: Event) -> Event:
@@ -107,7 +104,7 @@ class Steps:
         inputs = {"ev": self.answers[question]}
         self._register(f"{link.name}_answered", take, inputs, self._outputs(link))
 
-    def _after(self, link: Link, state: State) -> Event:
+    def _after(self, link: Link, state: Mapping[str, Any]) -> Event:
         return self._edges[link.name, link.choose(state)]() if link.next else StopEvent()
 
     def _inputs(self, link: Link) -> dict[str, Any]:
@@ -153,7 +150,7 @@ def _event_class(name: str, base: type[Event]) -> Any:
     return globals()[name]
 
 
-async def _write(ctx: Context[Any], update: State) -> State:
+async def _write(ctx: Context[Any], update: Mapping[str, Any]) -> Mapping[str, Any]:
     async with ctx.store.edit_state() as state:
         for name, value in update.items():
             setattr(state, name, value)

@@ -1,6 +1,6 @@
 """The LlamaIndex rows."""
 
-from resume_conformance.adapters.target import Known, Target
+from resume_conformance import Known, Target
 
 _PACKAGE = "resume_conformance.adapters.llama_index"
 _SNAPSHOT_CALLS = {

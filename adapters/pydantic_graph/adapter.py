@@ -6,17 +6,18 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
-from resume_conformance.adapters.api import (
+from resume_conformance import (
+    Ability,
     Adapter,
     Asked,
+    Damage,
     Finished,
     Outcome,
     Parked,
     Run,
     Unsupported,
+    damaged_json,
 )
-from resume_conformance.adapters.damage import Damage, damaged_json
-from resume_conformance.scenarios.abilities import Ability
 
 if find_spec("pydantic_graph.persistence") is None:
     raise Unsupported(

@@ -7,8 +7,7 @@ from typing import Any, TypeAlias
 from pydantic_graph import BaseNode, End, GraphRunContext
 from pydantic_graph.graph import Graph
 
-from resume_conformance.adapters.api import Run
-from resume_conformance.scenarios.graph.links import Link
+from resume_conformance import Link, Run
 
 Node: TypeAlias = BaseNode[Any, None, None]
 Successor: TypeAlias = Node | End[None]
@@ -32,7 +31,7 @@ class Nodes:
         """By question, the node that carries its answer."""
         for link in run.links().values():
             self._add(link)
-        self.first = self._steps[run.workflow.first.name]
+        self.first = next(iter(self._steps.values()))
         self.state = make_dataclass(
             "RunState", [(name, field.type, field.default) for name, field in run.fields.items()]
         )
@@ -42,7 +41,7 @@ class Nodes:
         )
 
     def _add(self, link: Link) -> None:
-        step = self._run.workflow.steps[link.name]
+        step = self._run.steps()[link.name]
 
         async def work(node: Any, state: Any) -> Successor:
             before = dict(vars(state))

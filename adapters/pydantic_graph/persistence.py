@@ -9,7 +9,7 @@ from pydantic_graph import BaseNode, End
 from pydantic_graph.persistence import NodeSnapshot
 from pydantic_graph.persistence.file import FileStatePersistence
 
-from resume_conformance.adapters.api import Run
+from resume_conformance import Run
 
 
 def snapshots_file(run: Run) -> Path:

@@ -1,6 +1,6 @@
 """The pydantic-graph row."""
 
-from resume_conformance.adapters.target import Known, Target
+from resume_conformance import Known, Target
 
 _KNOWN = (
     Known(

@@ -18,20 +18,11 @@ from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureEr
 from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from resume_conformance.adapters.api import (
-    Adapter,
-    Asked,
-    Failed,
-    Finished,
-    Outcome,
-    Run,
-    Unsupported,
-)
+from resume_conformance import Ability, Adapter, Asked, Failed, Finished, Outcome, Run, Unsupported
 from resume_conformance.adapters.temporal import workflows
 from resume_conformance.adapters.temporal.progress import Progress
 from resume_conformance.adapters.temporal.server import dev_server
 from resume_conformance.adapters.temporal.workflows import AnyWorkflow
-from resume_conformance.scenarios.abilities import Ability
 
 _SHARED = "the server keeps every run in one database, and no client can {} one run's history"
 
@@ -142,7 +133,7 @@ class TemporalAdapter(Adapter):
     def _launch(self, run: Run) -> None:
         _hook_completions(run)
         AnyWorkflow.run, AnyWorkflow.schema = run, self._schema
-        steps = run.workflow.steps.values()
+        steps = run.steps().values()
         worker = Worker(
             self._client,
             task_queue=run.id,

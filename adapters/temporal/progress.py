@@ -2,7 +2,7 @@
 
 from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 
-from resume_conformance.adapters.api import Asked, Parked
+from resume_conformance import Asked, Parked
 from resume_conformance.adapters.temporal.workflows import AnyWorkflow
 
 

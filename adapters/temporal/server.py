@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from resume_conformance.adapters.api import AdapterMistake
+from resume_conformance import AdapterMistake
 
 _HOST = "127.0.0.1"
 _START_SECONDS = 60

@@ -2,7 +2,7 @@
 
 import shutil
 
-from resume_conformance.adapters.target import Known, Target
+from resume_conformance import Known, Target
 
 _NO_PROGRAM = (
     "the `temporal` program is not on the PATH; install the Temporal CLI with "

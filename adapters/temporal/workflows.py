@@ -1,7 +1,7 @@
 """Any workflow as a Temporal workflow. Steps are activities, and sub-workflows are children."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import make_dataclass, replace
 from datetime import timedelta
 from typing import Any, ClassVar
@@ -9,17 +9,9 @@ from typing import Any, ClassVar
 from temporalio import activity, workflow
 from temporalio.common import RawValue, RetryPolicy
 
-from resume_conformance.adapters.api import Run
-from resume_conformance.scenarios.graph.state import says_yes
-from resume_conformance.scenarios.graph.workflow import (
-    Block,
-    Loop,
-    Nested,
-    Parallel,
-    Step,
-    Switch,
-    walk,
-)
+from resume_conformance import Link, Nested, Run, Step
+
+Links = Mapping[str, Link]
 
 # No node has this name.
 MAIN = "Main"
@@ -67,11 +59,9 @@ class AnyWorkflow:
 
     @workflow.run
     async def follow(self, arguments: Sequence[RawValue]) -> Any:
-        whole = self.run.workflow
-        parts = {b.name: b.workflow for b in walk(whole.blocks) if isinstance(b, Nested)}
-        blocks = (parts | {MAIN: whole})[workflow.info().workflow_type].blocks
+        links = dict(_workflows(self.run, MAIN, self.run.links()))[workflow.info().workflow_type]
         state = workflow.payload_converter().from_payload(arguments[0].payload, self.schema)
-        return await self._chain(blocks, state)
+        return await self._chain(next(iter(links.values())), state)
 
     @workflow.signal
     def answer(self, prompt: str, answer: str) -> None:
@@ -81,22 +71,19 @@ class AnyWorkflow:
     def open_questions(self) -> list[str]:
         return self._asked
 
-    async def _chain(self, blocks: Sequence[Block], state: Any) -> Any:
-        for block in blocks:
-            match block:
-                case Step():
-                    state = await self._step(block, state)
-                case Switch():
-                    route = block.yes if says_yes(block, vars(state)) else block.no
-                    state = await self._chain(route, state)
-                case Loop():
-                    state = await self._chain(block.body * block.rounds, state)
-                case Parallel():
-                    state = await self._branches(block, state)
-                case Nested():
-                    state = await workflow.execute_child_workflow(
-                        block.name, state, result_type=self.schema, task_timeout=DEATH_NOTICED
-                    )
+    async def _chain(self, link: Link | None, state: Any) -> Any:
+        """Run from a node to the end of its workflow or branch."""
+        while link:
+            if isinstance(link.node, Step):
+                state = await self._step(link.node, state)
+            else:
+                state = await workflow.execute_child_workflow(
+                    link.name, state, result_type=self.schema, task_timeout=DEATH_NOTICED
+                )
+            if branches := self.run.branches(link):
+                ends = await asyncio.gather(*(self._chain(first, state) for first, *_ in branches))
+                state = replace(state, **self.run.merged(vars(state), map(vars, ends)))
+            link = self.run.after(link, vars(state))
         return state
 
     async def _step(self, step: Step, state: Any) -> Any:
@@ -119,8 +106,10 @@ class AnyWorkflow:
         self._asked.remove(prompt)
         return self._answers[prompt]
 
-    async def _branches(self, block: Parallel, state: Any) -> Any:
-        ends = await asyncio.gather(*(self._chain(branch, state) for branch in block.branches))
-        before = vars(state)
-        changes = {k: v for end in ends for k, v in vars(end).items() if v != before[k]}
-        return replace(state, **changes)
+
+def _workflows(run: Run, name: str, links: Links) -> Iterator[tuple[str, Links]]:
+    """A workflow and all of its sub-workflows, each with its name."""
+    yield name, links
+    for link in links.values():
+        if isinstance(link.node, Nested):
+            yield from _workflows(run, link.name, run.links(link.node.workflow))

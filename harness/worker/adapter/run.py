@@ -11,6 +11,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
+from resume_conformance.adapters.api import Run
 from resume_conformance.harness.worker.adapter.inspection import check_step_call
 from resume_conformance.harness.worker.channel import Channel, Message
 from resume_conformance.scenarios.graph import state as names
@@ -26,9 +27,7 @@ class PlannedFailure(RuntimeError):
     """What a step raises when the scenario has it fail."""
 
 
-class WorkerRun:
-    """Implements `Run`."""
-
+class WorkerRun(Run):
     def __init__(self, channel: Channel, data: Message) -> None:
         self.id: str = data["id"]
         self.store = Path(data["store"])
