@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from resume_conformance.harness.mock.service import MAX_BODY_BYTES, Request
-from resume_conformance.harness.sweep.advice import ADVICE
 from resume_conformance.harness.sweep.calls import Call, Calls
 from resume_conformance.harness.sweep.run import Run
+from resume_conformance.reports.codes import SWEEP_CODES
 from resume_conformance.reports.results import Finding, Property
 
 _FIELDS_NAMED = 5
@@ -144,7 +144,9 @@ def _unanswered(run: Run, calls: Calls, call: Call, effects: list[Request]) -> I
 
 
 def _finding(name: Property, code: str, message: str, *events: int) -> Finding:
-    return Finding(name, code, message, tuple(sorted(filter(None, events))), ADVICE[code])
+    return Finding(
+        name, code, message, tuple(sorted(filter(None, events))), SWEEP_CODES[code].advice
+    )
 
 
 def _at(site: str) -> str:

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from resume_conformance.adapters.api import Unsupported
 from resume_conformance.adapters.target import Target
-from resume_conformance.harness.checkers.advice import ADVICE
 from resume_conformance.harness.checkers.judge import judge, judged_properties
 from resume_conformance.harness.checkers.notes import delivery, notes
 from resume_conformance.harness.checkers.trace import traces
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.reports.codes import TRIAL_CODES
 from resume_conformance.reports.history import Event, EventKind
 from resume_conformance.reports.results import Finding, Trial, Verdict
 from resume_conformance.scenarios.scenario import Scenario
@@ -73,4 +73,4 @@ def _advised(finding: Finding, target: Target, scenario: Scenario) -> Finding:
             and any(fnmatchcase(finding.code, glob) for glob in known.codes)
         ):
             return replace(finding, advice=known.advice, announced=known.announced)
-    return replace(finding, advice=ADVICE[finding.code])
+    return replace(finding, advice=TRIAL_CODES[finding.code].advice)

@@ -8,8 +8,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from resume_conformance.harness.checkers.advice import ADVICE
 from resume_conformance.harness.checkers.judge import judge
+from resume_conformance.reports.codes import TRIAL_CODES
 from resume_conformance.reports.history import Event
 from resume_conformance.scenarios.catalog import workflows
 from resume_conformance.scenarios.faults import Fault
@@ -132,6 +132,6 @@ def test_the_names_of_tokens_and_processes_and_the_times_change_nothing(history)
 def test_every_finding_has_advice_and_names_events_of_the_history_in_order(history):
     assume(findings := [f for judged in judge(history).values() for f in judged.findings])
     for finding in findings:
-        assert finding.code in ADVICE
+        assert finding.code in TRIAL_CODES
         assert finding.events
         assert list(finding.events) == sorted(set(finding.events) & set(range(len(history))))

@@ -3,8 +3,8 @@ import argparse
 from support import command
 
 from resume_conformance.adapters.reference.targets import CONTROLS, Control
-from resume_conformance.harness.checkers.advice import ADVICE
 from resume_conformance.harness.cli import selfcheck
+from resume_conformance.reports.codes import TRIAL_CODES
 from resume_conformance.scenarios.catalog import SCENARIOS
 
 
@@ -26,7 +26,7 @@ def test_a_control_that_does_not_trip_fails_the_selfcheck(monkeypatch, capsys):
 
 def test_every_rule_has_a_control():
     tripped = {f.split()[1] for c in CONTROLS for found in c.trips.values() for f in found}
-    assert tripped == set(ADVICE)
+    assert tripped == set(TRIAL_CODES)
 
 
 def test_every_kind_of_fault_has_a_control():
