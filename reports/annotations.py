@@ -6,35 +6,59 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from resume_conformance.reports.baseline import Baseline, load_baseline
+from resume_conformance.reports.changes import is_new
 from resume_conformance.reports.compare import compare, explanations
-from resume_conformance.reports.digest import reasons_of, violations_of
+from resume_conformance.reports.digest import Violation, reasons_of, violations_of
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.matrix import INCOMPLETE
 from resume_conformance.reports.results import Results
 from resume_conformance.reports.results_file import load_results
 from resume_conformance.reports.text import printable
 
+# GitHub shows this many errors of a step, and as many warnings. It drops the rest in silence.
+MOST = 10
+# A run that never ends or an effect that happens twice costs more than a step that runs again.
+_WORST_FIRST = ("EO", "CO", "LV", "CV", "FD", "RD", "PC")
+
 
 def annotations(results: Results, baseline: Baseline | None) -> Iterator[str]:
     """An error for each regression or, with no baseline, a warning for each distinct violation."""
-    if not results.complete:
-        yield _command("error", "Resume conformance", INCOMPLETE)
-    for reason in reasons_of(results.trials, "error"):
-        trial = reason.trials[0]
-        yield _command("error", f"{trial.target}: error", *reason.text.split("\n"), trial.rerun)
+    yield from _at_most("error", list(_errors(results, baseline)))
     if baseline is None:
-        for violation in violations_of(results.trials):
-            finding, trial = violation.finding, violation.trial
-            title = f"{trial.target} fails {finding.property}"
-            yield _command("warning", title, finding.message, finding.advice, trial.rerun)
+        violations = sorted(
+            violations_of(results.trials),
+            key=lambda v: (bool(v.finding.announced), _WORST_FIRST.index(v.finding.property)),
+        )
+        yield from _at_most("warning", list(map(_warning, violations)))
+
+
+def _at_most(level: str, found: list[tuple[str, ...]]) -> Iterator[str]:
+    if len(found) > MOST:
+        rest = f"And {len(found) - MOST + 1} more. The report has them all."
+        found = [*found[: MOST - 1], ("Resume conformance", rest)]
+    return (_command(level, *each) for each in found)
+
+
+def _warning(violation: Violation) -> tuple[str, ...]:
+    finding, trial = violation.finding, violation.trial
+    return f"{trial.target} fails {finding.property}", finding.message, finding.advice, trial.rerun
+
+
+def _errors(results: Results, baseline: Baseline | None) -> Iterator[tuple[str, ...]]:
+    if not results.complete:
+        yield "Resume conformance", INCOMPLETE
+    for reason in reasons_of((t for t in results.trials if not is_new(baseline, t)), "error"):
+        trial = reason.trials[0]
+        yield f"{trial.target}: error", *reason.text.split("\n"), trial.rerun
+    if baseline is None:
         return
     comparison = compare(baseline, results, selected=lambda target, scenario: False)
-    for change in comparison.regressions:
-        if change.new != "error":
-            trial = change.trial
-            title = f"{trial.target} {trial.scenario}: {change}"
-            why = explanations(trial, [change.property])
-            yield _command("error", title, *why, comparison.versions[trial.target], trial.rerun)
+    changes = [change for change in comparison.regressions if change.new != "error"]
+    for change in sorted(changes, key=lambda c: (c.new != "fail", _WORST_FIRST.index(c.property))):
+        trial = change.trial
+        title = f"{trial.target} {trial.scenario}: {change}"
+        why = explanations(trial, [change.property])
+        yield title, *why, comparison.versions[trial.target], trial.rerun
 
 
 def _command(level: str, title: str, *lines: str) -> str:

@@ -18,7 +18,7 @@ from resume_conformance.reports.baseline_format import (
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.files import read_json_text, write_atomically
 from resume_conformance.reports.matrix import rows_of
-from resume_conformance.reports.results import Results, Trial
+from resume_conformance.reports.results import PROPERTIES, Property, Results, Trial
 from resume_conformance.reports.text import printable
 
 __all__ = ["Baseline", "baseline_of", "load_baseline", "spelling_in", "update_baseline"]
@@ -81,20 +81,28 @@ def _updated(
             entries.pop(scenario, None)
             entries[trial.scenario] = _entry(trial, before.get(scenario, Entry()))
         targets[name] = TargetBaseline(row.target.versions, entries)
-    return Baseline(targets)
+    # An update of only a part has not recorded all that is new, so the rest must stay new.
+    whole = sum(len(target.trials) for target in targets.values()) == len(results.trials)
+    return Baseline(targets, results.catalog if whole else min(old.catalog, results.catalog))
 
 
 def _entry(trial: Trial, old: Entry) -> Entry:
-    verdicts = dict(trial.verdicts)
-    if old.intermittent:
-        # A lucky run does not show that a race is gone. Only the user takes the mark away.
-        verdicts |= {
-            name: "fail"
-            for name, verdict in trial.verdicts.items()
-            if verdict == "pass" and old.verdicts.get(name) == "fail"
-        }
-    intermittent = old.intermittent or trial.intermittent or trial.unconfirmed
-    return replace(old, verdicts=verdicts, intermittent=intermittent)
+    # A lucky run does not show that a race is gone. Only the user takes a mark away.
+    marked = tuple(name for name in PROPERTIES if old.varies_in(name) or _varied(trial, name))
+    # Results of format 1 do not say which properties varied.
+    all_marked = (trial.intermittent or trial.unconfirmed) and not trial.varied
+    entry = replace(old, intermittent=old.intermittent is True or all_marked or marked or False)
+    verdicts = trial.verdicts | {
+        name: "fail"
+        for name, verdict in trial.verdicts.items()
+        if verdict == "pass" and old.varies_in(name) and old.verdicts.get(name) == "fail"
+    }
+    steady = {p: codes for p, codes in trial.shown().findings.items() if not entry.varies_in(p)}
+    return replace(entry, verdicts=verdicts, findings=steady)
+
+
+def _varied(trial: Trial, name: Property) -> bool:
+    return len({(each.verdicts.get(name), each.findings.get(name)) for each in trial.varied}) > 1
 
 
 @contextmanager

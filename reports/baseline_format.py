@@ -12,21 +12,28 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from resume_conformance.reports.errors import InputError, suggest
-from resume_conformance.reports.results import PROPERTIES, Property, Verdict
+from resume_conformance.reports.results import CATALOG, PROPERTIES, Property, Verdict
 from resume_conformance.reports.text import printable
 
 T = TypeVar("T")
 
-FORMAT = 1
+FORMAT = 2
 _VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "unknown", "unsupported")
 
 
 class Entry(Struct, frozen=True):
-    """One trial. `reason` is the user's own; an `intermittent` trial may pass or fail."""
+    """One trial. `reason` is the user's own, and `findings` has each failing property's codes.
+
+    An `intermittent` property may pass or fail. True stands for all of them.
+    """
 
     verdicts: dict[Property, Verdict] = {}
-    intermittent: bool = False
+    intermittent: bool | tuple[Property, ...] = False
     reason: str = ""
+    findings: dict[Property, tuple[str, ...]] = {}
+
+    def varies_in(self, name: Property) -> bool:
+        return self.intermittent is True or name in (self.intermittent or ())
 
 
 class TargetBaseline(Struct, frozen=True):
@@ -35,7 +42,10 @@ class TargetBaseline(Struct, frozen=True):
 
 
 class Baseline(Struct, frozen=True):
+    """Built-in targets and scenarios that came after `catalog` need no entry."""
+
     targets: dict[str, TargetBaseline] = {}
+    catalog: int = CATALOG
 
 
 def encode_baseline(baseline: Baseline) -> bytes:
@@ -43,7 +53,8 @@ def encode_baseline(baseline: Baseline) -> bytes:
         (name, _block(_target_members(target), 2))
         for name, target in sorted(baseline.targets.items())
     )
-    text = _block([("format", str(FORMAT)), ("targets", _block(targets, 1))], 0) + "\n"
+    head = [("format", str(FORMAT)), ("catalog", str(baseline.catalog))]
+    text = _block([*head, ("targets", _block(targets, 1))], 0) + "\n"
     # For a lone surrogate, this escape is JSON's own.
     return text.encode(errors="backslashreplace")
 
@@ -57,8 +68,10 @@ def _entry_members(entry: Entry) -> dict[str, object]:
     members: dict[str, object] = {
         name: entry.verdicts[name] for name in PROPERTIES if name in entry.verdicts
     }
+    if entry.findings:
+        members["findings"] = {p: entry.findings[p] for p in PROPERTIES if p in entry.findings}
     if entry.intermittent:
-        members["intermittent"] = True
+        members["intermittent"] = entry.intermittent
     if entry.reason:
         members["reason"] = entry.reason
     return members
@@ -88,17 +101,22 @@ def parse_baseline(path: Path, text: str) -> Baseline:
             raise _Mistake(
                 "$.trials", "these are results. Write a baseline with --update-baseline."
             )
-        top = _fields(document, "$", known=("format", "targets"))
+        top = _fields(document, "$", known=("format", "catalog", "targets"))
         for required in ("format", "targets"):
             if required not in top:
                 raise _Mistake("$", f'the key "{required}" is missing.')
-        if top["format"] != FORMAT:
-            raise _Mistake("$.format", f"this version reads only format {FORMAT}.")
+        if top["format"] not in range(1, FORMAT + 1):
+            raise _Mistake("$.format", f"this version reads formats 1 to {FORMAT}.")
+        # The first two catalogs came with the first two formats.
+        catalog = top.get("catalog", float(min(top["format"], 2)))
+        if not (isinstance(catalog, float) and catalog.is_integer() and 1 <= catalog < 1e6):
+            raise _Mistake("$.catalog", f"expected a whole number, such as {CATALOG}.")
         return Baseline(
             {
                 name: _target(target, f"$.targets[{_line(name)}]")
                 for name, target in _members(top["targets"], "$.targets").items()
-            }
+            },
+            int(catalog),
         )
     except _Mistake as mistake:
         raise InputError(f"{path}, {mistake}") from None
@@ -117,12 +135,29 @@ def _target(value: object, place: str) -> TargetBaseline:
 
 
 def _entry(value: object, place: str) -> Entry:
-    fields = _fields(value, place, known=(*PROPERTIES, "intermittent", "reason"))
+    fields = _fields(value, place, known=(*PROPERTIES, "findings", "intermittent", "reason"))
+    findings = _fields(fields.get("findings", ()), f"{place}.findings", known=PROPERTIES)
     return Entry(
         {name: _verdict(fields[name], f"{place}.{name}") for name in PROPERTIES if name in fields},
-        _expect(fields.get("intermittent", False), bool, f"{place}.intermittent", "true or false"),
+        _intermittent(fields.get("intermittent", False), f"{place}.intermittent"),
         _expect(fields.get("reason", ""), str, f"{place}.reason", "text in quotes"),
+        {p: _texts(findings[p], f"{place}.findings.{p}") for p in PROPERTIES if p in findings},
     )
+
+
+def _intermittent(value: object, place: str) -> bool | tuple[Property, ...]:
+    if not isinstance(value, list):
+        return _expect(value, bool, place, 'true or false, or a list of properties such as ["CO"]')
+    names = {text.upper() for text in _texts(value, place)}
+    for unknown in sorted(names.difference(PROPERTIES)):
+        raise _Mistake(place, f"{_line(unknown[:80])} is none of {', '.join(PROPERTIES)}.")
+    return tuple(name for name in PROPERTIES if name in names) or False
+
+
+def _texts(value: object, place: str) -> tuple[str, ...]:
+    wanted = "a list of texts in quotes"
+    items = _expect(value, list, place, wanted)
+    return tuple(_expect(item, str, place, wanted).strip().lower() for item in items)
 
 
 def _verdict(value: object, place: str) -> Verdict:

@@ -4,27 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from resume_conformance.reports.baseline import Baseline, baseline_of, spelling_in
-from resume_conformance.reports.baseline_format import Entry
+from resume_conformance.reports.baseline import Baseline, baseline_of
+from resume_conformance.reports.changes import Change, counterpart, trial_changes
 from resume_conformance.reports.matrix import INCOMPLETE, rows_of, unpinned
-from resume_conformance.reports.results import PROPERTIES, Property, Results, Trial, Verdict
+from resume_conformance.reports.results import Property, Results, Trial
 from resume_conformance.reports.text import counted, main_version, printable, versions_text
 
-_RACY: set[Verdict | None] = {"pass", "fail", "unknown"}
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    """One property of one trial. A verdict of None means that it was not judged."""
-
-    trial: Trial
-    property: Property
-    old: Verdict | None
-    new: Verdict | None
-    worse: bool
-
-    def __str__(self) -> str:
-        return f"{self.property} {self.old or 'new'} -> {self.new or 'not judged'}"
+_FAILING = ("fail", "error")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,23 +34,11 @@ class Comparison:
 
     @property
     def regressions(self) -> list[Change]:
-        return [change for change in self.changes if change.worse and not change.trial.unconfirmed]
+        return [change for change in self.changes if change.fails_gate()]
 
     @property
     def failed(self) -> bool:
         return bool(self.regressions or self.vanished or not self.complete or not self.trials)
-
-
-def trial_changes(baseline: Baseline, trial: Trial) -> list[Change]:
-    target = _counterpart(baseline, trial.target)
-    entries = baseline.targets[target].trials if target is not None else {}
-    entry = entries.get(spelling_in(entries, trial.scenario) or trial.scenario, Entry())
-    changes = []
-    for name in PROPERTIES:
-        old, new = entry.verdicts.get(name), trial.verdicts.get(name)
-        if old != new and not (entry.intermittent and {old, new} <= _RACY):
-            changes.append(Change(trial, name, old, new, old == "pass" or new in ("fail", "error")))
-    return changes
 
 
 def compare(
@@ -80,15 +54,15 @@ def compare(
             continue
         name = row.target.id
         changes += (change for trial in row.trials for change in trial_changes(baseline, trial))
-        counterpart = _counterpart(baseline, name)
-        if counterpart is None:
+        known_as = counterpart(baseline, name)
+        if known_as is None:
             versions[name] = _upgrade({}, row.target.versions)
             continue
-        compared.add(counterpart)
-        old = baseline.targets[counterpart]
+        compared.add(known_as)
+        old = baseline.targets[known_as]
         versions[name] = _upgrade(old.versions, row.target.versions)
         ran = {trial.scenario.casefold() for trial in row.trials}
-        missing = [s for s in old.trials if s.casefold() not in ran and selected(counterpart, s)]
+        missing = [s for s in old.trials if s.casefold() not in ran and selected(known_as, s)]
         if missing:
             vanished.append(Vanished(name, tuple(missing), whole=False))
     for name, old in baseline.targets.items():
@@ -108,13 +82,7 @@ def diff(old: Results, new: Results) -> Comparison:
         plain if plain_ids.count(plain) == 1 else name: target
         for plain, (name, target) in zip(plain_ids, targets.items(), strict=True)
     }
-    return compare(Baseline(renamed), new, lambda target, scenario: True)
-
-
-def _counterpart(baseline: Baseline, target: str) -> str | None:
-    """A target with a version in its id, and no entries, is held to those of the plain one."""
-    own = spelling_in(baseline.targets, target)
-    return own if own is not None else spelling_in(baseline.targets, unpinned(target))
+    return compare(Baseline(renamed, old.catalog), new, lambda target, scenario: True)
 
 
 def _upgrade(old: dict[str, str], new: dict[str, str]) -> str:
@@ -134,14 +102,17 @@ def describe(comparison: Comparison) -> str:
     rest = [change for change in comparison.changes if not change.worse]
     sections = {
         "Worse": [*_listing(comparison, comparison.regressions), *_vanished(comparison)],
-        "Worse once, but not when run again (--repeat N finds intermittent trials)": _listing(
-            comparison, [change for change in worse if change.trial.unconfirmed]
+        "Worse in too few tries to fail the gate (--repeat N tries more often)": _listing(
+            comparison, [change for change in worse if not change.fails_gate()]
         ),
         "Better": _listing(comparison, [c for c in rest if c.old and c.new == "pass"]),
         "Neither better nor worse": _listing(
             comparison, [c for c in rest if c.old and c.new != "pass"]
         ),
         "New, and not failing": _additions(comparison, [c for c in rest if not c.old]),
+        "New in this release of resume-conformance, and failing (--update-baseline records them)": (
+            _listing(comparison, [c for c in rest if not c.old and c.new in _FAILING])
+        ),
     }
     lines = [line for title, body in sections.items() if body for line in (f"{title}:", *body, "")]
     return "\n".join(map(printable, [*lines, _conclusion(comparison)]))
@@ -158,9 +129,11 @@ def _listing(comparison: Comparison, changes: list[Change]) -> list[str]:
         lines.append(_heading(comparison, target))
         for scenario, group in groupby(of_target, lambda change: change.trial.scenario):
             of_trial = list(group)
-            lines.append(f"    {scenario}: {', '.join(map(str, of_trial))}")
-            if of_trial[0].worse:
-                trial = of_trial[0].trial
+            first, trial = of_trial[0], of_trial[0].trial
+            tried = first.worse and trial.tries > 1
+            often = f" (in {first.worse_tries} of {trial.tries} tries)" if tried else ""
+            lines.append(f"    {scenario}: {', '.join(map(str, of_trial))}{often}")
+            if first.worse:
                 why = [*explanations(trial, [change.property for change in of_trial]), trial.rerun]
                 lines += (f"      {line}" for line in why if line)
     return lines
@@ -183,7 +156,11 @@ def _vanished(comparison: Comparison) -> Iterator[str]:
 
 
 def _additions(comparison: Comparison, changes: list[Change]) -> list[str]:
-    failing = {(c.trial.target, c.trial.scenario) for c in comparison.changes if c.worse}
+    failing = {
+        (c.trial.target, c.trial.scenario)
+        for c in comparison.changes
+        if c.worse or (not c.old and c.new in _FAILING)
+    }
     lines = []
     for target, group in groupby(changes, lambda change: change.trial.target):
         scenarios = {c.trial.scenario for c in group if (target, c.trial.scenario) not in failing}

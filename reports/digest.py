@@ -47,7 +47,7 @@ def trial_marks(trial: Trial) -> list[str]:
     if trial.intermittent:
         marks.append(f"intermittent: {trial.failed_tries} of {trial.tries} tries")
     if trial.unconfirmed:
-        marks.append("did not happen again")
+        marks.append("too rare to fail the gate")
     return marks
 
 

@@ -68,6 +68,7 @@ def merge(parts: Sequence[tuple[str, Results]]) -> Results:
         trials=tuple(trials),
         complete=all(part.complete for _, part in parts),
         tool_version=", ".join(sorted({part.tool_version for _, part in parts} - {""})),
+        catalog=min(part.catalog for _, part in parts),
         created=max(part.created for _, part in parts),
         notes=tuple(dict.fromkeys(note for _, part in parts for note in part.notes)),
     )

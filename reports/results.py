@@ -8,6 +8,8 @@ from msgspec import Struct
 from resume_conformance.reports.history import Event
 
 FORMAT = 2
+# The version of the set of built-in targets and scenarios. It rises in a release that adds one.
+CATALOG = 2
 
 Property: TypeAlias = Literal["PC", "EO", "FD", "CV", "CO", "RD", "LV"]
 Verdict: TypeAlias = Literal["fail", "error", "unknown", "pass", "unsupported"]
@@ -64,12 +66,21 @@ class Cause(Struct, frozen=True, forbid_unknown_fields=True):
     since: str = ""
 
 
+class TryResult(Struct, frozen=True, forbid_unknown_fields=True):
+    """One try of a trial. `findings` has the codes that were found in each property."""
+
+    verdicts: dict[Property, Verdict]
+    findings: dict[Property, tuple[str, ...]] = {}
+
+
 class Trial(Struct, frozen=True, forbid_unknown_fields=True):
     """One scenario on one target.
 
     `reasons` explains each `unknown`, `unsupported` and `error`. Of `tries` repeats,
     `failed_tries` had a violation, and `history` is that of the worst. `intermittent` says that
-    the repeats differed; `unconfirmed`, that a change from the baseline did not happen again.
+    the repeats differed; `unconfirmed`, that a change from the baseline was too rare to count.
+    `varied` has every try, if they differed in a verdict or in a kind of finding. `catalog` is the
+    first that had both the target and the scenario; a user's own count as 1.
     """
 
     target: str
@@ -90,6 +101,16 @@ class Trial(Struct, frozen=True, forbid_unknown_fields=True):
     seconds: float = 0.0
     rerun: str = ""
     history: tuple[Event, ...] = ()
+    varied: tuple[TryResult, ...] = ()
+    catalog: int = 1
+
+    def shown(self) -> TryResult:
+        """The try whose history this is."""
+        codes = {
+            name: tuple(sorted({f.code for f in self.findings if f.property == name}))
+            for name in dict.fromkeys(finding.property for finding in self.findings)
+        }
+        return TryResult(self.verdicts, codes)
 
 
 class TargetResult(Struct, frozen=True, forbid_unknown_fields=True):
@@ -114,7 +135,10 @@ class TargetResult(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Results(Struct, frozen=True, forbid_unknown_fields=True):
-    """`complete` is False if the run stopped before all of its selected trials had run."""
+    """`complete` is False if the run stopped before all of its selected trials had run.
+
+    `catalog` is the version of the set of built-in targets and scenarios that the run had.
+    """
 
     format: int
     targets: tuple[TargetResult, ...]
@@ -123,3 +147,4 @@ class Results(Struct, frozen=True, forbid_unknown_fields=True):
     tool_version: str = ""
     created: str = ""
     notes: tuple[str, ...] = ()
+    catalog: int = 1

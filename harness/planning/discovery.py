@@ -40,6 +40,7 @@ class Discovered:
 
     targets: dict[str, Target] = field(default_factory=dict)
     broken: list[str] = field(default_factory=list)
+    built_in: set[str] = field(default_factory=set)
 
 
 def discover(folder: Path | None, loaded: Iterable[object] = ()) -> Discovered:
@@ -76,6 +77,8 @@ def discover(folder: Path | None, loaded: Iterable[object] = ()) -> Discovered:
                 )
             owners[key] = name
             found.targets[target.id] = target
+            if name.startswith(f"{GROUP}."):
+                found.built_in.add(target.id)
     return found
 
 

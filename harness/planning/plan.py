@@ -10,6 +10,7 @@ from resume_conformance.adapters.api import AdapterMistake
 from resume_conformance.adapters.langgraph.targets import custom_target
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.planning import environments
+from resume_conformance.harness.planning.catalog_versions import first_catalogs
 from resume_conformance.harness.planning.config import Config
 from resume_conformance.harness.planning.discovery import discover
 from resume_conformance.harness.planning.selection import (
@@ -40,6 +41,10 @@ class Plan:
     python: str
     old_python: str
     notes: tuple[str, ...]
+    first_catalogs: dict[str, int]
+
+    def first_catalog(self, target: str, scenario: str) -> int:
+        return max(self.first_catalogs.get(target, 1), self.first_catalogs.get(scenario, 1))
 
     def settings(self, show: Echo | None = None) -> Settings:
         """`show` gets each line of the histories and of the workers' output, fit for a terminal."""
@@ -112,8 +117,9 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
         _make_folder(Path(config.keep))
     against = others[0].id if others else ""
     notes = (*found.broken, *hints)
+    catalogs, patterns = first_catalogs(found.built_in), patterns or ("*",)
     return Plan(
-        config, known, patterns or ("*",), targets, scenarios, against, python, old or "", notes
+        config, known, patterns, targets, scenarios, against, python, old or "", notes, catalogs
     )
 
 

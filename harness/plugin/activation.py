@@ -10,6 +10,7 @@ from resume_conformance.harness.planning.config import Config, resolve_config
 from resume_conformance.harness.planning.options import OPTIONS
 from resume_conformance.harness.planning.plan import make_plan
 from resume_conformance.harness.plugin.collection import Collection, node_targets
+from resume_conformance.harness.plugin.vanished import VanishedTrial
 from resume_conformance.reports.baseline import Baseline, load_baseline
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.text import printable
@@ -23,6 +24,7 @@ class Briefing(msgspec.Struct):
 
     config: Config
     baseline: Baseline | None
+    vanished: list[VanishedTrial]
 
 
 def activate(config: pytest.Config) -> None:
@@ -37,7 +39,10 @@ def activate(config: pytest.Config) -> None:
 
 def _activate_worker(config: pytest.Config, briefing: Briefing) -> None:
     plan = make_plan(briefing.config, config.pluginmanager.get_plugins(), say=lambda _: None)
-    config.pluginmanager.register(Collection(config, plan, briefing.baseline))
+    collection = Collection(config, plan, briefing.baseline)
+    # Only the controller knows the patterns that the user gave.
+    collection.vanished = briefing.vanished
+    config.pluginmanager.register(collection)
 
 
 def _activate_controller(config: pytest.Config) -> None:
@@ -58,7 +63,9 @@ def _activate_controller(config: pytest.Config) -> None:
     if not config.getoption("collectonly"):
         check_writable(Path(options.out))
         ids = tuple(target.id for target in plan.targets)
-        briefing = Briefing(msgspec.structs.replace(options, target=ids, against=""), gate)
+        settled = msgspec.structs.replace(options, target=ids, against="")
+        briefing = Briefing(settled, gate, collection.vanished)
         workerinput = {WORKER_INPUT: msgspec.json.encode(briefing)}
-        config.pluginmanager.register(Controller(config, plan, gate, workerinput))
+        controller = Controller(config, plan, gate, collection.vanished, workerinput)
+        config.pluginmanager.register(controller)
     config.pluginmanager.register(collection)

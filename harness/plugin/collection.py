@@ -11,6 +11,7 @@ from resume_conformance.adapters.target import Target
 from resume_conformance.harness.planning.plan import Plan
 from resume_conformance.harness.planning.selection import matching, select_scenarios
 from resume_conformance.harness.plugin.items import ROOT, Runner, TrialItem
+from resume_conformance.harness.plugin.vanished import VanishedItem, vanished_trials
 from resume_conformance.reports.baseline import Baseline
 from resume_conformance.scenarios.scenario import Scenario
 
@@ -49,7 +50,10 @@ class Collection:
 
     def __init__(self, config: pytest.Config, plan: Plan, baseline: Baseline | None) -> None:
         self._runner = Runner(config, plan, baseline)
-        self._trials = _trials(plan, [a.split("::")[1:] for a in config.args if is_ours(a)])
+        nodes = [argument.split("::")[1:] for argument in config.args if is_ours(argument)]
+        self._trials = _trials(plan, nodes)
+        planned = {(t.id.casefold(), s.id.casefold()) for t, some in self._trials for s in some}
+        self.vanished = vanished_trials(plan, baseline, planned, nodes) if baseline else []
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> None:
@@ -66,6 +70,10 @@ class Collection:
             members = (self._runner, self._trials)
             root = _Group.from_parent(collector, name=ROOT, nodeid=ROOT, members=members)
             report.result.append(root)
+            report.result += (
+                VanishedItem.from_parent(root, name=trial.scenario, trial=trial)
+                for trial in self.vanished
+            )
         return report
 
     @pytest.hookimpl(wrapper=True)

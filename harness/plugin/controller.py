@@ -13,9 +13,11 @@ from resume_conformance.harness.planning.plan import Plan
 from resume_conformance.harness.plugin.collection import is_ours
 from resume_conformance.harness.plugin.items import Payload
 from resume_conformance.harness.plugin.progress import ProgressBar
+from resume_conformance.harness.plugin.vanished import VanishedTrial
 from resume_conformance.harness.recording.publish import results_of
 from resume_conformance.reports import against, compare, terminal
 from resume_conformance.reports.baseline import Baseline, update_baseline
+from resume_conformance.reports.changes import is_new
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.output import write_reports
 from resume_conformance.reports.results import Results, TargetResult, Trial
@@ -31,12 +33,15 @@ class Controller:
         config: pytest.Config,
         plan: Plan,
         baseline: Baseline | None,
+        vanished: Sequence[VanishedTrial],
         workerinput: dict[str, bytes],
     ) -> None:
         self._config, self._plan, self._baseline = config, plan, baseline
         self._workerinput = workerinput
         self._out = Path(plan.config.out).absolute()
         self._trials: dict[str, Trial | None] = {}
+        self._vanished = {trial.node_id: (trial.target, trial.scenario) for trial in vanished}
+        self._missed: set[tuple[str, str]] = set()
         self._rows: dict[str, TargetResult] = {}
         self._narrowed = any(map(is_ours, config.args))
         self._results: Results | None = None
@@ -68,11 +73,11 @@ class Controller:
             if reporter := self._config.pluginmanager.get_plugin("terminalreporter"):
                 for line in payload.log:
                     reporter.write_line(line)
-        elif report.failed and is_ours(report.nodeid) and not self._trials.get(report.nodeid):
+        elif report.failed and report.nodeid in self._trials and not self._trials[report.nodeid]:
             self._trials[report.nodeid] = self._lost_trial(report)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not self._trials:
+        if not self._trials and not self._missed:
             return
         trials = [trial for trial in self._trials.values() if trial]
         ids = dict.fromkeys(trial.target for trial in trials)
@@ -82,7 +87,9 @@ class Controller:
             complete=len(trials) == len(self._trials),
             notes=self._plan.notes,
         )
-        errors = any("error" in trial.verdicts.values() for trial in trials)
+        errors = any(
+            "error" in t.verdicts.values() and not is_new(self._baseline, t) for t in trials
+        )
         try:
             write_reports(results, self._out)
             self._closing.append(f"The report is in {Path(self._plan.config.out) / 'index.html'}")
@@ -109,7 +116,10 @@ class Controller:
 
     def _expect(self, node_ids: Sequence[str]) -> None:
         if not self._trials:
-            self._trials = dict.fromkeys(filter(is_ours, node_ids))
+            self._missed = {self._vanished[id_] for id_ in node_ids if id_ in self._vanished}
+            self._trials = {
+                id_: None for id_ in node_ids if is_ours(id_) and id_ not in self._vanished
+            }
             self._narrowed |= len(self._trials) < len(self._plan.targets) * len(
                 self._plan.scenarios
             )
@@ -129,7 +139,7 @@ class Controller:
         )
 
     def _selected(self, target: str, scenario: str) -> bool:
-        """With -k or node ids, only what has run is known to have been asked for."""
+        """With -k or node ids, an update drops no entry."""
         return not self._narrowed and self._plan.covers(target, scenario)
 
     def _gate_fails(self, results: Results, errors: bool) -> bool:
@@ -143,7 +153,7 @@ class Controller:
             update_baseline(Path(options.baseline), results, self._selected)
             self._closing.append(f"The baseline is written to {options.baseline}")
         elif self._baseline:
-            comparison = compare.compare(self._baseline, results, self._selected)
+            comparison = compare.compare(self._baseline, results, lambda *ids: ids in self._missed)
             self._closing.append(compare.describe(comparison))
             return comparison.failed
         elif self._plan.against:

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.planning.plan import Plan
-from resume_conformance.harness.trials.retries import GATE_TRIES, another_try, combined
+from resume_conformance.harness.trials.retries import confirmed
 from resume_conformance.reports.baseline import Baseline
-from resume_conformance.reports.compare import Change, trial_changes
+from resume_conformance.reports.changes import Change, is_new, trial_changes
 from resume_conformance.reports.results import TargetResult, Trial, worst
 from resume_conformance.reports.text import printable
 from resume_conformance.scenarios.scenario import Scenario
@@ -35,7 +35,7 @@ class Runner:
     """The trial_runner of one pytest process, made when its first trial runs."""
 
     def __init__(self, config: pytest.Config, plan: Plan, baseline: Baseline | None) -> None:
-        self.plan, self._baseline, self._config = plan, baseline, config
+        self.plan, self.baseline, self._config = plan, baseline, config
         self._trial_runner: TrialRunner | None = None
         self._log: list[str] = []
 
@@ -48,17 +48,18 @@ class Runner:
             self.plan.settings(self._echo if verbose else None)
         )
         self._log = []
-        tries: list[Trial] = []
-        while another_try(tries, GATE_TRIES, until=lambda last: not self.regressions(last)):
-            tries.append(self._trial_runner.run(target, scenario))
-        unconfirmed = len(tries) > 1 and not self.regressions(tries[-1])
-        trial = replace(combined(tries), unconfirmed=unconfirmed)
+        runner, catalog = self._trial_runner, self.plan.first_catalog(target.id, scenario.id)
+
+        def run() -> Trial:
+            return replace(runner.run(target, scenario), catalog=catalog)
+
+        trial = confirmed(run, self.baseline) if self.baseline else run()
         rerun = self.plan.command(["run"], target.id, "--scenario", scenario.id)
         return Payload(replace(trial, rerun=rerun), self._trial_runner.row(target), self._log)
 
     def regressions(self, trial: Trial) -> list[Change]:
-        changes = trial_changes(self._baseline, trial) if self._baseline else []
-        return [change for change in changes if change.worse and not trial.unconfirmed]
+        changes = trial_changes(self.baseline, trial) if self.baseline else []
+        return [change for change in changes if change.fails_gate()]
 
     def close(self) -> None:
         if trial_runner := self._trial_runner:
@@ -92,7 +93,12 @@ class TrialItem(pytest.Item):
         why = printable("; ".join(found or dict.fromkeys(trial.reasons.values())))
         if regressions := self._runner.regressions(trial):
             why = f"worse than the baseline ({', '.join(map(str, regressions))}): {why}"
-        if regressions or verdict == "error" or (found and self._runner.plan.config.strict):
+        excused = verdict == "error" and is_new(self._runner.baseline, trial)
+        if (
+            regressions
+            or (verdict == "error" and not excused)
+            or (found and self._runner.plan.config.strict)
+        ):
             pytest.fail(f"{why}\n{printable(trial.rerun)}", pytrace=False)
         if verdict == "fail":
             pytest.xfail(why)

@@ -7,7 +7,7 @@ from importlib import metadata
 from msgspec.structs import replace
 
 from resume_conformance.reports.matrix import matrix_of
-from resume_conformance.reports.results import FORMAT, Results, TargetResult, Trial
+from resume_conformance.reports.results import CATALOG, FORMAT, Results, TargetResult, Trial
 
 
 def results_of(
@@ -26,4 +26,5 @@ def results_of(
         tool_version=metadata.version("resume-conformance"),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         notes=tuple(notes),
+        catalog=CATALOG,
     )

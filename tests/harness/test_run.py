@@ -129,7 +129,7 @@ def test_the_gate(unruly):
     assert command(*gate, cwd=unruly).returncode == 0
     worse = command(*gate, "-n", "2", cwd=unruly, env={"REGRESS": "1"})
     assert (worse.returncode, "PC pass -> fail" in worse.output) == (1, True)
-    assert results_in(unruly)["trials"][0]["failed_tries"] == 5, "it is run again first"
+    assert results_in(unruly)["trials"][0]["failed_tries"] == 4, "it is run again first"
 
     baseline = unruly / "b.json"
     whole = baseline.read_text()
@@ -137,7 +137,7 @@ def test_the_gate(unruly):
     flaky = [word.replace("regresses", "failsonce") for word in gate]
     assert command(*flaky, cwd=unruly, env={"FAILED_ONCE": str(unruly / "once")}).returncode == 0
     (trial,) = results_in(unruly)["trials"]
-    assert (trial["verdicts"]["LV"], trial["intermittent"], trial["tries"]) == ("fail", True, 2)
+    assert (trial["verdicts"]["LV"], trial["intermittent"], trial["tries"]) == ("fail", True, 8)
 
     baseline.write_text(whole.replace("unruly/regresses", "unruly/gone"))
     vanished = command(*gate, "--target", "unruly/[gr][oe][ng]*", cwd=unruly)
@@ -179,3 +179,20 @@ def test_pyproject_options_apply_and_the_command_line_wins(tmp_path):
     assert command("run", cwd=tmp_path).returncode == 1
     assert command("run", "--target", "REFERENCE", cwd=tmp_path).returncode == 0
     assert "reference/sqlite" in (tmp_path / "there" / "matrix.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("selection", "missed"),
+    [
+        (["-k", "gone and EO"], 1),
+        (["-k", "reference and kill-between or gone", "-n", "2"], 2),
+        (["-k", "reference and kill-between"], 0),
+    ],
+)
+def test_k_selects_vanished_trials_as_it_does_any(tmp_path, selection, missed):
+    entries = {KILL: {"EO": "pass"}, "approval/fork": {"FD": "pass"}}
+    baseline = {"format": 1, "targets": {"gone/one": {"trials": entries}}}
+    (tmp_path / "b.json").write_text(json.dumps(baseline))
+    done = command("run", "--baseline", "b.json", *selection, cwd=tmp_path)
+    assert done.returncode == bool(missed), done.output
+    assert (f"vanished, with {missed} trial" in done.output) == bool(missed)

@@ -3,7 +3,8 @@ import pytest
 from resume_conformance.reports import against
 from resume_conformance.reports.annotations import annotations
 from resume_conformance.reports.baseline import baseline_of
-from resume_conformance.reports.compare import compare, describe, diff, trial_changes
+from resume_conformance.reports.changes import trial_changes
+from resume_conformance.reports.compare import compare, describe, diff
 from resume_conformance.reports.results import Finding
 
 VERDICTS = ("pass", "fail", "unknown", "unsupported", None)
@@ -80,7 +81,7 @@ def test_an_unconfirmed_change_is_listed_and_passes(make):
     new = make.results(make.trial(EO="fail", unconfirmed=True))
     comparison = diff(make.results(make.trial(EO="pass")), new)
     assert not comparison.failed
-    assert "not when run again" in describe(comparison)
+    assert "too few tries" in describe(comparison)
     assert "EO pass -> fail" in describe(comparison)
 
 
