@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from resume_conformance.reports.results import (
     PROPERTIES,
@@ -21,6 +22,16 @@ MEANINGS: dict[Verdict, str] = {
     "unsupported": "the framework has no API for it",
     "error": "a fault of the suite or the adapter, not of what it tests",
 }
+PLAINLY: dict[Property, str] = {
+    "PC": "Finished steps are not redone.",
+    "EO": "A finished call is not made again.",
+    "FD": "A fork uses its own answer.",
+    "CV": "Bad state and damaged stores are caught.",
+    "CO": "One question takes one answer.",
+    "RD": "Equal stores recover alike.",
+    "LV": "The run gets to its end.",
+}
+_OURS = {"reference": "ours", "control": "ours, faulty on purpose"}
 COUNTS_MEAN = "fail 1/9 means 1 of 9 trials; unsupported trials are not counted."
 INCOMPLETE = "INCOMPLETE: the run stopped before all of its trials had run."
 
@@ -46,6 +57,34 @@ class Row:
     target: TargetResult
     trials: tuple[Trial, ...]
     cells: dict[Property, Cell]
+
+    @property
+    def remark(self) -> str:
+        """Says so if the row's verdicts are not those of a framework as it is shipped."""
+        if self.target.workaround_for:
+            return f"our workaround for {self.target.workaround_for}"
+        return _OURS.get(framework_of(self.target.id), "")
+
+    @property
+    def label(self) -> str:
+        return f"{self.target.id} ({self.remark})" if self.remark else self.target.id
+
+
+def framework_of(target: str) -> str:
+    return target.partition("/")[0]
+
+
+def is_sweep(target: str) -> bool:
+    return unpinned(target) == "sweep/program"
+
+
+def short_list(ids: list[str]) -> str:
+    """Ids with one prefix are listed as `langgraph/sync, /async`."""
+    shown = ids[:1]
+    for before, id_ in pairwise(ids):
+        prefix, slash, rest = id_.partition("/")
+        shown.append(slash + rest if slash and before.startswith(f"{prefix}/") else id_)
+    return ", ".join(shown)
 
 
 def unpinned(target: str) -> str:
@@ -73,12 +112,13 @@ def matrix_of(trials: Iterable[Trial]) -> dict[Property, Verdict]:
 
 
 def rows_of(results: Results) -> list[Row]:
+    """The rows that apply a workaround come last."""
     trials: defaultdict[str, list[Trial]] = defaultdict(list)
     for trial in results.trials:
         trials[trial.target].append(trial)
     return [
         Row(target, tuple(trials[target.id]), cells_of(trials[target.id]))
-        for target in results.targets
+        for target in sorted(results.targets, key=lambda target: bool(target.workaround_for))
     ]
 
 

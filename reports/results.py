@@ -13,6 +13,9 @@ CATALOG = 2
 
 Property: TypeAlias = Literal["PC", "EO", "FD", "CV", "CO", "RD", "LV"]
 Verdict: TypeAlias = Literal["fail", "error", "unknown", "pass", "unsupported"]
+Harm: TypeAlias = Literal[
+    "unapproved", "twice", "lost", "repeated-request", "changed-data", "repeated-work", "other"
+]
 
 PROPERTIES: dict[Property, str] = {
     "PC": "prefix continuation",
@@ -31,7 +34,7 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 class Finding(Struct, frozen=True, forbid_unknown_fields=True):
-    """One violation. Findings of a target with one `property` and `code` are of one kind.
+    """One violation. Reports group a target's findings by `cause`, or else by `code`.
 
     `events` are indexes into the trial's history. `announced` is the address at which the
     framework's own docs say that this happens. `cause` is the id of one of its target's causes,
@@ -45,7 +48,7 @@ class Finding(Struct, frozen=True, forbid_unknown_fields=True):
     advice: str = ""
     announced: str = ""
     cause: str = ""
-    harm: str = ""
+    harm: Literal[Harm, ""] = ""
 
 
 class Cause(Struct, frozen=True, forbid_unknown_fields=True):

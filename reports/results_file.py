@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.files import encode_json, load_json
+from resume_conformance.reports.harm import with_harms
 from resume_conformance.reports.results import FORMAT, Results
 from resume_conformance.reports.text import printable
 
@@ -14,7 +17,8 @@ LIMIT_BYTES = 1 << 30
 
 
 def encode_results(results: Results) -> bytes:
-    return encode_json(results) + b"\n"
+    # Results that were read from an older format have the newest fields by now.
+    return encode_json(replace(results, format=FORMAT)) + b"\n"
 
 
 def load_results(path: Path) -> Results:
@@ -25,7 +29,7 @@ def load_results(path: Path) -> Results:
     results = load_json(path, Results, limit_bytes=LIMIT_BYTES, newest_format=FORMAT)
     for place, cause in _contradictions(results):
         raise InputError(f"{path}, at {place}: {printable(cause)}.")
-    return results
+    return replace(results, trials=tuple(map(with_harms, results.trials)))
 
 
 def _contradictions(results: Results) -> Iterator[tuple[str, str]]:

@@ -6,6 +6,7 @@ from importlib import metadata
 
 from msgspec.structs import replace
 
+from resume_conformance.reports.harm import with_harms
 from resume_conformance.reports.matrix import matrix_of
 from resume_conformance.reports.results import CATALOG, FORMAT, Results, TargetResult, Trial
 
@@ -21,7 +22,7 @@ def results_of(
     return Results(
         FORMAT,
         tuple(targets),
-        tuple(trials),
+        tuple(map(with_harms, trials)),
         complete=complete,
         tool_version=metadata.version("resume-conformance"),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
