@@ -1,23 +1,48 @@
 """How a plugin declares a target, without importing its framework."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 
 @dataclass(frozen=True)
 class Known:
-    """Advice for findings that a target is known to have. It never changes a verdict.
+    """A known cause of findings, with advice. It never changes a verdict.
 
-    `scenarios` and `codes` are globs. `announced` is the address of the page where the
-    framework's own docs say that this happens.
+    A finding gets the first one of its target that fits it. Each of `properties`, `scenarios`,
+    `codes`, `faults`, `shapes` and `errors` that is given must have an entry that fits.
     """
 
     properties: Sequence[str]
     advice: str
     scenarios: Sequence[str] = ("*",)
+    """Globs of ids. Generated scenarios have other ids, so prefer `faults` and `shapes`."""
     codes: Sequence[str] = ("*",)
+    """Globs of the findings' codes."""
     announced: str = ""
+    """The address of the page where the framework's own docs say that this happens."""
+    _: KW_ONLY
+    faults: Sequence[str] = ()
+    """Globs of the kinds of the scenario's faults, or of what they then do to the store."""
+    shapes: Sequence[str] = ()
+    """Abilities that the scenario needs, or `value:KIND` for the sample value in its state."""
+    errors: Sequence[str] = ()
+    """Globs of the name of the exception with which the run was refused."""
+    id: str = ""
+    """A stable name. Entries that share one are several ways to recognise one cause."""
+    title: str = ""
+    explanation: str = ""
+    """Markdown, for the page of findings."""
+    example: str = ""
+    """A scenario that shows it every time: its id, or the path of a saved one."""
+    reproduction: str = ""
+    """The path of a script that shows it with the framework alone."""
+    upstream_report: str = ""
+    """The address of a bug report."""
+    workaround: str = ""
+    """The id of the target that applies the advice, and on which `example` passes."""
+    since: str = ""
+    """From which release it shows."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +73,10 @@ class Target:
     missing: str = ""
     """What this machine lacks for it besides packages, and how to get that."""
     known: Sequence[Known] = ()
+    user_must: Sequence[str] = ()
+    """What the adapter does that the framework's users would have to do too, a sentence each."""
+    workaround_for: str = ""
+    """The id of the target to which this one adds a recipe. Name such a one `workaround/...`."""
 
     @property
     def framework(self) -> str:

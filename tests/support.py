@@ -6,6 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from resume_conformance.harness.explore.saved import load_scenario
+from resume_conformance.harness.planning.environments import installed_here
+from resume_conformance.harness.planning.selection import what_it_lacks
+from resume_conformance.scenarios.catalog import SCENARIOS
+
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "resume_conformance.harness.cli.main"]
 
@@ -29,6 +36,13 @@ def _run(words, cwd, env, timeout):
 def results_in(folder):
     """The results.json that a run in this folder wrote."""
     return json.loads((Path(folder) / "resume-report" / "results.json").read_text())
+
+
+def trial_of(runner, target, example):
+    """Run a cause's example. A target whose framework or server is absent skips the test."""
+    if lack := what_it_lacks(target, installed_here):
+        pytest.skip(lack)
+    return runner.run(target, SCENARIOS.get(example) or load_scenario(ROOT / example))
 
 
 def verdicts_in(folder):

@@ -1,35 +1,9 @@
 """The Agent Framework rows of the matrix."""
 
-from resume_conformance import Known, Target
+from resume_conformance import Target
+from resume_conformance.adapters.agent_framework import known_issues
 
 _ENV = {"AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true"}
-
-_FILE_ADVICE = (
-    Known(
-        ("CO",),
-        "Nothing claims a pending request. Let one reply through for each request id, with a "
-        "unique key in a database of your own, or host the workflow on Durable Task.",
-        codes=("consumed-twice", "answer-replaced"),
-    ),
-    Known(
-        ("EO",),
-        "A checkpoint that cannot be saved is only logged. Have the storage's save() end the "
-        "process on an error, or derive idempotency keys from the run's input.",
-        scenarios=("*/store-write-fails",),
-    ),
-    Known(
-        ("PC", "EO"),
-        "A checkpoint follows a whole superstep, which holds all parallel executors and a "
-        "sub-workflow's run up to its next request. Give each of their calls an idempotency key.",
-        scenarios=("fan-out/*", "nested/*"),
-    ),
-    Known(
-        ("CV", "LV"),
-        "A field that a checkpoint lacks is taken as empty, and the run then ends IDLE. Treat a "
-        "run as done only when it has yielded its output.",
-        codes=("damage-unnoticed", "false-finish"),
-    ),
-)
 
 
 def resume_conformance_targets() -> list[Target]:
@@ -50,7 +24,7 @@ def resume_conformance_targets() -> list[Target]:
                 "agent_framework._workflows._checkpoint_encoding",
                 "concurrent.futures.thread",
             ),
-            known=_FILE_ADVICE,
+            known=known_issues.FILE,
         ),
         Target(
             id="agent-framework/durable-task",

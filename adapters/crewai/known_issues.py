@@ -1,102 +1,215 @@
-"""What a CrewAI user can do about each kind of finding. The first entry that fits is shown."""
+"""The known causes of CrewAI's findings."""
+
+from dataclasses import replace
 
 from resume_conformance import Known
 
-DOCS = "https://docs.crewai.com/en"
-RUNS_AGAIN = ("step-repeated", "effect-doubled", "call-repeated")
+_DOCS = "https://docs.crewai.com/en"
+_SCRIPTS = "examples/reproductions/crewai_"
+_RECIPE = ""
+_RUNS_AGAIN = ("step-repeated", "effect-doubled", "call-repeated")
+_ASKS_AGAIN = ("answer-lost", "still-waiting", "draft-swapped")
+_UNDONE = ("effect-missing", "false-finish")
+_USE_PERSIST = "Use @persist in place of checkpoints, and have each method skip what it has done."
 
-_FLOW = (
-    Known(
-        ["CO"],
-        "from_pending() claims nothing. Let one reply through for each question, with a unique "
-        "key in a database of your own.",
-        codes=["consumed-twice", "answer-replaced"],
-    ),
-    Known(
-        ["CO"],
-        "resume() answers whatever the flow now waits on. First compare "
-        "flow.pending_feedback.method_name and .requested_at with those of the question answered.",
-        codes=["answer-strayed"],
-    ),
-    Known(
-        ["EO", "LV"],
-        "A paused Flow keeps one question and none of its other branches. Ask before the fan-out "
-        "or after the join.",
-        scenarios=["parallel-questions/*"],
-        codes=["effect-missing", "false-finish"],
-    ),
-    Known(
-        ["CV"],
-        "Set model_config = ConfigDict(validate_assignment=True) on the state class.",
-        codes=["invalid-seen"],
-    ),
-    Known(
-        ["CV", "LV"],
-        "Keep bytes in the state as base64 text.",
-        scenarios=["values/bytes"],
-    ),
+_PERSIST_RUNS_AGAIN = Known(
+    ["PC", "EO", "CO", "LV"],
+    "Record each method's result and each answer in the state. When kickoff runs a method again, "
+    "return the recorded result.",
+    codes=[*_RUNS_AGAIN, *_ASKS_AGAIN],
+    announced=f"{_DOCS}/guides/flows/mastering-flow-state",
+    id="crewai-persist-runs-again",
+    title="`@persist` runs every method again",
+    explanation="""`kickoff(inputs={"id": ...})` loads the state and starts at the first method.
+    After any crash, finished calls are repeated and answered questions are asked again.""",
+    example="linear/kill-between-steps",
+    reproduction=f"{_SCRIPTS}persist_runs_again.py",
+    workaround=_RECIPE,
+)
+_UNKNOWN_ID = Known(
+    ["CV", "LV"],
+    "Check what persistence.load_state(id) returns before you call kickoff.",
+    codes=["silent-restart", "no-refusal"],
+    announced=f"{_DOCS}/concepts/flows",
+    id="crewai-persist-starts-anew",
+    title="`@persist` starts a new run when it finds no state",
+    explanation="An id with no saved state, or with an empty one, starts a new run with no error.",
+    example="linear/missing-store",
+    reproduction=f"{_SCRIPTS}persist_runs_again.py",
+    workaround=_RECIPE,
+)
+_RACING = Known(
+    ["CO"],
+    "Let one call at a time run each flow, with a lock of your own, and refuse an answer to a "
+    "question that has one.",
+    codes=["consumed-twice", "answer-replaced"],
+    id="crewai-replies-overlap",
+    title="Every racing reply is consumed",
+    explanation="""`from_pending` reads the question and claims nothing. With 16 replies at once,
+    the gated step runs 16 times, and a yes and a no both win.""",
+    example="approval/racing-replies-2",
+    reproduction=f"{_SCRIPTS}replies.py",
+    workaround=_RECIPE,
+)
+_STRAY = Known(
+    ["CO"],
+    "Keep each answer under the question that it answers, and refuse one whose question is not "
+    "open.",
+    codes=["answer-strayed"],
+    id="crewai-answer-strays",
+    title="A repeated answer answers the next question",
+    explanation="""A reply names only the flow. Delivered twice, it also approves the next question
+    or the next round of a loop.""",
+    example="two-questions/duplicate-reply",
+    reproduction=f"{_SCRIPTS}replies.py",
+    workaround=_RECIPE,
+)
+_BRANCHES = Known(
+    ["EO", "FD", "LV"],
+    "Ask before the fan-out or after the join. Or keep the answer in the state, and run the flow "
+    "again with kickoff, skipping what it has done.",
+    codes=[*_UNDONE, "forks-differ"],
+    shapes=["parallel-questions"],
+    id="crewai-pause-loses-branches",
+    title="A question in one branch loses the other branches",
+    explanation="""A pause saves one question and nothing of the joins. After the answer only that
+    branch goes on, the `and_` join never fires, and the run reports success. No crash is needed.
+    With two questions, chance picks the one that is kept.""",
+    example="parallel-questions/call-beside-question",
+    reproduction=f"{_SCRIPTS}replies.py",
+    workaround=_RECIPE,
+)
+_INVALID = Known(
+    ["CV"],
+    "Set model_config = ConfigDict(validate_assignment=True) on the state class.",
+    codes=["invalid-seen"],
+    id="crewai-state-unchecked",
+    title="A value of the wrong type reaches the next method",
+    explanation="By default, Pydantic does not check an assignment to the state.",
+    example="linear/invalid-state",
+    reproduction=f"{_SCRIPTS}state_unchecked.py",
+    workaround=_RECIPE,
+)
+_BYTES = Known(
+    ["CV", "LV"],
+    "Keep bytes in the state as base64 text.",
+    shapes=["value:bytes"],
+    id="crewai-bytes",
+    title="Bytes that are not UTF-8 do not survive",
+    explanation="""`@persist` gives them back as their own `repr`. With checkpoints, they make every
+    save fail, with only a logged warning.""",
+    example="values/bytes",
+    reproduction=f"{_SCRIPTS}state_unchecked.py",
+)
+_STATELESS = Known(
+    ["CV", "LV"],
+    "Check that the saved state has its fields before you restore it.",
+    codes=["damage-unnoticed", "silent-restart", "false-finish"],
+    faults=["stateless"],
+    id="crewai-checkpoint-stateless",
+    title="A checkpoint that lacks its state is restored with defaults",
+    explanation="""A Flow then finishes on the defaults. A Crew whose checkpoint lacks a task's
+    output runs again from that task.""",
+    example="linear/stateless-checkpoint",
+    reproduction=f"{_SCRIPTS}state_unchecked.py",
+    workaround=_RECIPE,
+)
+_WRITE_FAILS = Known(
+    ["EO", "LV"],
+    "Use @persist, or write each checkpoint yourself. Both raise when a write fails.",
+    announced=f"{_DOCS}/concepts/checkpointing",
+    faults=["write-error"],
+    id="crewai-checkpoint-failure-logged",
+    title="A checkpoint that cannot be saved is only logged",
+    explanation="The run goes on, so a crash can leave a charge with no checkpoint to resume from.",
+    example="linear/store-write-fails",
+    reproduction=f"{_SCRIPTS}checkpoint_in_background.py",
+    workaround=_RECIPE,
+)
+_BACKGROUND = Known(
+    ["EO", "LV"],
+    "Use @persist, or write each checkpoint yourself. The run waits for both.",
+    faults=["lagging-store"],
+    id="crewai-checkpoint-in-background",
+    title="The run does not wait for its checkpoints",
+    explanation="""A checkpoint is written on another thread. On a slow store, a crash can leave a
+    charge with no checkpoint to resume from.""",
+    example="linear/lagging-store",
+    reproduction=f"{_SCRIPTS}checkpoint_in_background.py",
+    workaround=_RECIPE,
+)
+_PANIC = Known(
+    ["LV"],
+    "Turn automatic checkpoints off. After each task, call crewai_event_bus.flush() and then "
+    "write the checkpoint yourself.",
+    errors=["PanicException", "FileNotFoundError"],
+    id="crewai-checkpoint-race",
+    title="The checkpoint thread races the run",
+    explanation="""The thread serializes the record of events while the run adds to it, and now and
+    then raises `PanicException: dictionary changed size during iteration`. A Flow's `kickoff`
+    raises that with no fault at all, and `except Exception` does not catch it. A Crew goes on.
+    Either way the checkpoint is missing, so after a crash the run redoes finished work or has
+    nothing to restore.
+
+    It can strike any scenario, and does so more often on a busy machine. There it hits about half
+    of our Crew's trials, whose scripted model answers at once and leaves the thread no time. To see
+    it, run `linear/kill-twice` on `crewai/crew` with `--repeat 20`.""",
+    reproduction=f"{_SCRIPTS}crew_loses_tasks.py",
+)
+_ROUTER = Known(
+    ["EO", "FD", "LV"],
+    _USE_PERSIST,
+    codes=_UNDONE,
+    shapes=["switch", "loop"],
+    id="crewai-restored-router-stops",
+    title="A restored Flow stops at a finished router, and reports success",
+    explanation="""A skipped method hands `None` to its listeners. For a router that means no route,
+    so the rest of a branch or loop never runs, and `kickoff` returns as usual. A restored or forked
+    Flow also skips methods that finish after the restore, so a loop that lies ahead of it runs once
+    and ends the run.""",
+    example="switch/kill-on-route",
+    reproduction=f"{_SCRIPTS}checkpoint_forgets.py",
+    workaround=_RECIPE,
+)
+_AFTER_REPLY = Known(
+    ["PC", "EO", "CO", "LV"],
+    _USE_PERSIST,
+    codes=[*_RUNS_AGAIN, *_ASKS_AGAIN],
+    shapes=["questions"],
+    id="crewai-reply-forgets-methods",
+    title="Checkpoints written after a reply forget the methods before the question",
+    explanation="""`from_pending` restores the state, but not the list of finished methods. After a
+    later crash the draft is made again, the question is skipped as answered, and the new draft is
+    sent unseen.""",
+    example="approval/kill-after-reply",
+    reproduction=f"{_SCRIPTS}checkpoint_forgets.py",
+    workaround=_RECIPE,
+)
+_SECOND_RESTORE = Known(
+    ["PC", "EO", "FD"],
+    _USE_PERSIST,
+    codes=[*_RUNS_AGAIN, "fork-token-changed"],
+    id="crewai-second-restore",
+    title="A checkpointed Flow survives one restore, but not two",
+    explanation="""Checkpoints written after a restore list the old, emptied Flow first, and the
+    next restore or fork reads that one. The run starts from its first method and charges again.
+
+    The very first restore does the same if `on_events` includes `flow_created`, as `["*"]` does.
+    Our targets name their one event, so only
+    [a script](../examples/reproductions/paper_crewai_events.py) shows that.""",
+    example="linear/kill-twice",
+    reproduction=f"{_SCRIPTS}checkpoint_forgets.py",
+    workaround=_RECIPE,
 )
 
-_BACKGROUND_WRITES = (
-    Known(
-        ["EO", "LV"],
-        "A failed checkpoint is only logged. Listen for CheckpointFailedEvent and stop the run.",
-        scenarios=["*/store-write-fails"],
-        announced=f"{DOCS}/concepts/checkpointing",
-    ),
-    Known(
-        ["EO", "LV"],
-        "Checkpoints are written in the background. Call crewai_event_bus.flush() before a call "
-        "that must not be lost or repeated.",
-        scenarios=["*/lagging-store"],
-    ),
-    Known(
-        ["LV"],
-        "Now and then CrewAI's checkpoint thread collides with the run, raises PanicException and "
-        "saves nothing. If --repeat shows this to be intermittent, that is the likely cause.",
-        codes=["refused"],
-    ),
-)
+_FLOW = (_RACING, _STRAY, _BRANCHES, _INVALID, _BYTES)
+_CHECKPOINTS = (_WRITE_FAILS, _BACKGROUND, _PANIC)
 
-PERSIST = (
-    *_FLOW,
-    Known(
-        ["CV", "LV"],
-        "An unknown id starts a new run. Check persistence.load_state(id) before kickoff.",
-        scenarios=["*/missing-store"],
-        announced=f"{DOCS}/concepts/flows",
-    ),
-    Known(
-        ["PC", "EO"],
-        "@persist restores the state and then runs every method again. Have each method return "
-        "early when the state shows its work, or use checkpoints (crewai/checkpoint-json).",
-        codes=RUNS_AGAIN,
-        announced=f"{DOCS}/guides/flows/mastering-flow-state",
-    ),
-    Known(
-        ["CO", "LV"],
-        "kickoff() asks every question again. Keep each answer in the state, and route past the "
-        "questions that have one. Never kick off a flow that is waiting.",
-        codes=["answer-lost", "still-waiting", "draft-swapped"],
-    ),
+PERSIST = (_PERSIST_RUNS_AGAIN, _UNKNOWN_ID, *_FLOW)
+CHECKPOINTED_FLOW = (*_FLOW, _STATELESS, *_CHECKPOINTS, _ROUTER, _AFTER_REPLY, _SECOND_RESTORE)
+CREW = (
+    replace(_STATELESS, example="", workaround=""),
+    *_CHECKPOINTS,
+    # With one checkpoint missing, a Crew goes back to the one before.
+    replace(_PANIC, properties=["PC", "EO", "CO", "RD"], errors=()),
 )
-
-CHECKPOINTED_FLOW = (
-    *_FLOW,
-    *_BACKGROUND_WRITES,
-    Known(
-        ["EO", "LV"],
-        "A restored Flow skips a finished router and all that follows it. Check the state for "
-        "the last method's work before you treat the run as done.",
-        scenarios=["switch/*", "loop/*"],
-        codes=["effect-missing", "false-finish"],
-    ),
-    Known(
-        ["PC", "EO", "CO"],
-        "A checkpoint written after a restore or a reply forgets the methods that ran before. "
-        "Derive idempotency keys from an id that you keep outside the Flow.",
-        codes=[*RUNS_AGAIN, "draft-swapped", "answer-lost"],
-    ),
-)
-
-CREW = _BACKGROUND_WRITES

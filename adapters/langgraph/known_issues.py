@@ -1,108 +1,279 @@
-"""What a user can do about each known kind of finding. The first entry that matches is shown."""
+"""The known causes of LangGraph's findings."""
+
+from dataclasses import replace
 
 from resume_conformance import Known
 
-_DURABILITY = "https://docs.langchain.com/oss/python/langgraph/durable-execution#durability-modes"
-_ANY = ("PC", "EO", "FD", "CV", "CO", "RD", "LV")
+_DOCS = "https://docs.langchain.com/oss/python/langgraph"
+_SCRIPTS = "examples/reproductions/langgraph_"
+_RECIPE = ""
+_LOST_WORK = ("step-repeated", "state-lost", "*-doubled", "answer-lost", "still-waiting")
 
-_EVERY_PROFILE = (
-    Known(
-        ["CO"],
-        "LangGraph takes no lock on a thread. Let one call at a time run each thread_id, "
-        "with a lock or a queue of your own.",
-        codes=["consumed-twice", "answer-replaced"],
-    ),
-    Known(
-        ["CO"],
-        "Ask one question in each node, and answer with Command(resume={interrupt_id: answer}).",
-        codes=["answer-strayed"],
-    ),
-    Known(
-        ["FD"],
-        "Fork in two calls: invoke(None, parked_config), then answer the new interrupt.",
-        codes=["fork-answer-ignored"],
-    ),
-    Known(
-        ["CV", "LV"],
-        "A Command sent to an unknown thread starts it. Before you answer, check that "
-        "get_state(config).interrupts holds the question.",
-        scenarios=["*/reply-to-missing-run"],
-    ),
-    Known(
-        ["CV"],
-        "LangGraph saves a node's output unchecked. Validate the update inside the node.",
-        scenarios=["*/invalid-state"],
-    ),
-    Known(
-        ["CV"],
-        "The default serializer loads a tuple as a list. Declare a list, or convert it back.",
-        scenarios=["values/tuple*"],
-        codes=["value-changed"],
-    ),
+_OVERLAP = Known(
+    ["CO"],
+    "Let one call at a time run each thread_id, with a lock of your own.",
+    codes=["consumed-twice", "answer-replaced"],
+    id="langgraph-replies-overlap",
+    title="Replies that overlap all take effect",
+    explanation="""Nothing locks a thread. When 2 or 16 processes, or 64 threads, answer one
+    interrupt, each runs the step behind it, and a yes that races a no lets both through. So does a
+    duplicate that arrives while that step is at work. The thread is left with two branches, and an
+    answer to the older one's next question is silently dropped.""",
+    example="approval/conflicting-replies",
+    reproduction=f"{_SCRIPTS}racing_replies.py",
+    workaround=_RECIPE,
+)
+_STRAY = Known(
+    ["CO"],
+    "Before you answer, check that get_state(config).interrupts holds an interrupt with that id "
+    "and that value. Then answer with Command(resume={interrupt_id: answer}).",
+    codes=["answer-strayed"],
+    id="langgraph-answer-strays",
+    title="A repeated answer is taken for the next question",
+    explanation="""A second delivery of `Command(resume=answer)` answers whichever question is open
+    by then. Naming the interrupt's id prevents that between nodes, but not within one: the id of a
+    node's first interrupt is also accepted for its later ones.""",
+    example="two-questions-one-step/duplicate-reply",
+    reproduction=f"{_SCRIPTS}stray_replies.py",
+    workaround=_RECIPE,
+)
+_LOST_THREAD = Known(
+    ["CV", "LV"],
+    "Before you answer, check that get_state(config).interrupts holds the question.",
+    codes=["silent-restart", "no-refusal"],
+    faults=["reply-to-missing-run"],
+    id="langgraph-answer-starts-thread",
+    title="An answer to a lost thread starts a new run",
+    explanation="""`Command(resume=...)` for a thread that the store lacks raises nothing, and the
+    graph starts from its first node. A graph that needs input fails on the missing input.""",
+    example="approval/reply-to-missing-run",
+    reproduction=f"{_SCRIPTS}stray_replies.py",
+    workaround=_RECIPE,
+)
+_FORK = Known(
+    ["FD"],
+    "Fork in two calls: invoke(None, parked_config), then answer the new interrupt.",
+    codes=["fork-answer-ignored"],
+    faults=["fork-with-answer"],
+    id="langgraph-fork-keeps-answer",
+    title="A fork that carries its answer keeps the old one",
+    explanation="""`invoke(Command(resume=...), parked_config)` on a finished run silently goes on
+    with the first answer. This one-call form is the one that the paper tests. LangGraph documents
+    the form with two calls, which is `approval/fork`, and that passes.""",
+    example="approval/fork-with-answer",
+    reproduction=f"{_SCRIPTS}fork_keeps_answer.py",
+    workaround=_RECIPE,
+)
+_INVALID = Known(
+    ["CV"],
+    "Validate the update against the schema inside the node, before you return it.",
+    announced=f"{_DOCS}/use-graph-api",
+    faults=["invalid-state"],
+    id="langgraph-output-unchecked",
+    title="An invalid update is saved, and the thread is lost",
+    explanation="""A node's output is not checked against the Pydantic schema until the next node
+    loads it. By then it is saved, and recovery and `get_state` both raise. From a last node, it
+    reaches the result. The docs say that outputs are not validated, and do not mention the lost
+    thread.""",
+    example="linear/invalid-state",
+    reproduction=f"{_SCRIPTS}invalid_state.py",
+    workaround=_RECIPE,
+)
+_ROUTER = Known(
+    ["EO", "LV"],
+    "Choose the route inside the node and return Command(goto=...), so that an error there is "
+    "the node's own.",
+    codes=["false-finish", "effect-missing"],
+    faults=["invalid-state"],
+    shapes=["switch", "loop"],
+    id="langgraph-router-skipped",
+    title="After a conditional edge raises, recovery ends the run as if it were complete",
+    explanation="""The node's update is saved with the error, so recovery takes the node as done
+    and never routes. `invoke(None, config)` returns as usual, with the rest of the graph undone.
+    Any exception in a router does this, and so does an invalid update just before one.""",
+    reproduction=f"{_SCRIPTS}router_error.py",
+    upstream_report="https://github.com/langchain-ai/langgraph/issues/8834",
+)
+_SUBGRAPH_WRITE = Known(
+    ["LV"],
+    "If the question that you have just answered comes back, give the answer again.",
+    codes=["still-waiting"],
+    faults=["write-error"],
+    shapes=["nested"],
+    id="langgraph-subgraph-write-hidden",
+    title="A subgraph hides a failed write, and then drops the answer",
+    explanation="""If the write of a subgraph's interrupt raises, `invoke` raises nothing and shows
+    the question. The first answer to it is ignored, and the run asks again.""",
+    example=f"{_SCRIPTS}subgraph_write_error.json",
+    reproduction=f"{_SCRIPTS}subgraph_write_error.py",
+    workaround=_RECIPE,
+)
+_TUPLE = Known(
+    ["CV"],
+    "Pass the result of invoke through the schema, or declare a list.",
+    codes=["value-changed"],
+    shapes=["value:tuple"],
+    id="langgraph-tuple-becomes-list",
+    title="A tuple comes back as a list",
+    explanation="""The default serializer loads `(7, "seven")` as `[7, "seven"]`. A Pydantic schema
+    converts it back for nodes, but not in the result of `invoke`.""",
+    example="values/tuple",
+    reproduction=f"{_SCRIPTS}tuple_becomes_list.py",
+    workaround=_RECIPE,
+)
+_ASYNC = Known(
+    ["EO"],
+    'Pass durability="sync", so that a step is saved before the next one starts.',
+    announced=f"{_DOCS}/durable-execution#durability-modes",
+    faults=["lagging-store", "write-error"],
+    id="langgraph-async-unsaved",
+    title="With the default durability, a crash on a slow store charges twice",
+    explanation="""With `durability="async"`, the next node starts while the one before is still
+    being saved. A crash then loses that node's result, and recovery makes a new key.""",
+    example="linear/lagging-store",
+    reproduction=f"{_SCRIPTS}unsaved_work.py",
+    workaround=_RECIPE,
+)
+_EXIT = Known(
+    ["PC", "EO", "CO", "LV"],
+    'Pass durability="sync" to survive a crash.',
+    codes=_LOST_WORK,
+    announced=_ASYNC.announced,
+    id="langgraph-exit-unsaved",
+    title='With `durability="exit"`, a crash loses all work since the last pause',
+    explanation="""Nothing is saved until the graph exits. After a crash there is nothing to
+    recover, or the run asks again for an answer that it has acted on.""",
+    example="approval/kill-after-reply",
+    reproduction=f"{_SCRIPTS}unsaved_work.py",
+    workaround=_RECIPE,
+)
+_MEMORY = Known(
+    ["PC", "EO", "FD", "CV", "CO", "RD", "LV"],
+    "Use a saver on a database.",
+    announced="https://reference.langchain.com/python/langgraph.checkpoint/memory/InMemorySaver",
+    id="langgraph-memory-lost",
+    title="`InMemorySaver` ends with its process",
+    explanation="""A new process finds no checkpoint. Recovery raises, and an answer starts the run
+    anew. The docs offer this saver only for debugging and tests.""",
+    example="linear/kill-between-steps",
+    workaround=_RECIPE,
+)
+_TASKS_UNSAVED = Known(
+    ["EO"],
+    "Derive idempotency keys from the thread_id, or use a StateGraph, which does wait.",
+    faults=["lagging-store", "write-error"],
+    id="langgraph-task-unsaved",
+    title='The Functional API does not wait for its saves, even with `durability="sync"`',
+    explanation="""The next task starts while the result of the one before is still being written,
+    or after that write has failed. A crash then loses the result, recovery makes a new key, and
+    the customer is charged twice.""",
+    example="linear/lagging-store",
+    reproduction=f"{_SCRIPTS}unsaved_work.py",
+    workaround=_RECIPE,
+)
+_NESTED_ENTRYPOINT = Known(
+    ["PC", "EO"],
+    "Upgrade LangGraph.",
+    codes=["step-repeated", "call-repeated"],
+    shapes=["nested"],
+    id="langgraph-nested-entrypoint-redone",
+    title="In older releases, a nested entrypoint redoes its finished tasks",
+    explanation="""After a pause or a crash inside an `@entrypoint` that another one called, its
+    finished tasks run again. To see it, run `nested/reply` with `--with langgraph==1.2.9`.""",
+)
+_POSTGRES_STATELESS = Known(
+    ["CV", "LV"],
+    "Check the result for every step's work.",
+    faults=["stateless"],
+    id="langgraph-postgres-stateless",
+    title="`PostgresSaver` finishes a run whose checkpoint lost its state",
+    explanation="""A checkpoint without `channel_values` is read as an empty one. No node is due,
+    so recovery returns at once with work undone. `SqliteSaver` raises.""",
+    example="linear/stateless-checkpoint",
+    reproduction=f"{_SCRIPTS}postgres_stateless.py",
+)
+_REMIT_CLAIM = Known(
+    ["LV"],
+    "Delete the thread's rows from the table remit_claims while no process runs it.",
+    errors=["RemitConsumeConflict"],
+    id="remit-claim-kept",
+    title="REMIT never releases a parked checkpoint, which strands the run",
+    explanation="""REMIT makes forks and races between processes pass. Its gate claims a parked
+    checkpoint for the first saver object that loads it, and never lets go. So the right answer is
+    refused for ever after a recovery of the parked run, a duplicate of an earlier answer, or a
+    crash while an answer is being applied. So is the second answer at one checkpoint, as with
+    parallel questions or two in one node.""",
+    example="approval/recover-parked",
+    reproduction=f"{_SCRIPTS}remit_gate.py",
+)
+_REMIT_GAPS = Known(
+    ["CO"],
+    _OVERLAP.advice,
+    codes=_OVERLAP.codes,
+    id="remit-gate-gaps",
+    title="REMIT lets threads and late duplicates through",
+    explanation="""Threads that share a saver share its claim, so all 64 replies take effect. A
+    duplicate that arrives while the gated step is at work runs that step again.""",
+    example="approval/late-reply",
+    reproduction=f"{_SCRIPTS}remit_gate.py",
+)
+_REMIT_INVALID = Known(
+    ["CV"],
+    _INVALID.advice,
+    faults=["invalid-state"],
+    id="remit-pending-write-unchecked",
+    title="REMIT refuses an invalid checkpoint, but keeps the write that made it",
+    explanation="The node's pending write is saved, and every recovery is refused on it.",
+    example="linear/invalid-state",
+    reproduction=f"{_SCRIPTS}remit_gate.py",
+)
+_SAVER_LOST_ALL = Known(
+    ["LV"],
+    "EmptyInputError means that the new process found no checkpoint, so the saver lost writes "
+    "that it had acknowledged: put must commit or flush before it returns.",
+    errors=["EmptyInputError"],
+    id="saver-lost-checkpoints",
+    title="The saver lost every checkpoint",
+)
+_SAVER_STALE = Known(
+    ["PC", "EO", "CO", "LV"],
+    "The new process got an older state than was saved, or none. put and put_writes must commit "
+    "or flush before they return, and get_tuple must give the newest checkpoint with its pending "
+    "writes.",
+    codes=_LOST_WORK,
+    id="saver-stale-checkpoint",
+    title="The saver gave an older state than it had saved",
 )
 
-_SAVER_CONTRACT = (
-    "put and put_writes must commit or flush before they return, and get_tuple must give "
-    "the newest checkpoint with its pending writes."
-)
 
-_OWN = {
-    "async": [
-        Known(
-            ["EO"],
-            'Pass durability="sync", so that a step is saved before the next one starts.',
-            scenarios=["*/lagging-store", "*/store-write-fails"],
-            announced=_DURABILITY,
-        )
-    ],
-    "exit": [
-        Known(
-            ["PC", "EO", "CO", "LV"],
-            'Nothing is saved until the graph exits. Pass durability="sync" to survive a crash.',
-            codes=["refused", "answer-lost", "still-waiting", "step-repeated", "effect-doubled"],
-            announced=_DURABILITY,
-        )
-    ],
-    "memory": [Known(_ANY, "InMemorySaver ends with its process. Use a saver on a database.")],
-    "functional": [
-        Known(
-            ["EO"],
-            'durability="sync" does not wait for a task\'s result to be saved. Derive keys from '
-            "the thread_id, or use a StateGraph, where it does wait.",
-            scenarios=["*/lagging-store", "*/store-write-fails"],
-        )
-    ],
-    "remit": [
-        Known(
-            ["LV"],
-            "REMIT's gate lets one process, ever, load a parked checkpoint. To go on, delete "
-            "the thread's rows from the table remit_claims while no process runs it.",
-            codes=["refused"],
-        )
-    ],
-    "postgres": [
-        Known(
-            ["CV", "LV"],
-            "PostgresSaver reads a checkpoint without channel_values as an empty state. "
-            "Check the result for every step's work.",
-            scenarios=["*/stateless-checkpoint"],
-        )
-    ],
-    "custom": [
-        Known(
-            ["LV"],
-            "EmptyInputError means that the new process found no checkpoint, so the saver lost "
-            "writes that it had acknowledged: put must commit or flush before it returns.",
-            codes=["refused"],
-        ),
-        Known(
-            ["PC", "EO", "CO", "LV"],
-            f"The new process got an older state than was saved, or none. {_SAVER_CONTRACT}",
-            codes=["step-repeated", "state-lost", "*-doubled", "answer-lost", "still-waiting"],
-        ),
-    ],
+def _unproved(*causes: Known) -> tuple[Known, ...]:
+    """For the profiles on which the recipe is not run."""
+    return tuple(replace(cause, workaround="") for cause in causes)
+
+
+_ANSWERS = (_OVERLAP, _STRAY, _LOST_THREAD)
+_GRAPH = (*_ANSWERS, _FORK, _INVALID, _ROUTER, _SUBGRAPH_WRITE, _TUPLE)
+_SAVER = (_SAVER_LOST_ALL, _SAVER_STALE)
+
+KNOWN = {
+    "sync": _GRAPH,
+    "async": (*_GRAPH, _ASYNC),
+    "exit": (
+        *_ANSWERS,
+        _INVALID,
+        _ROUTER,
+        _EXIT,
+        replace(_EXIT, codes=["refused"], errors=["EmptyInputError"]),
+    ),
+    "memory": (_MEMORY,),
+    "functional": (*_unproved(*_ANSWERS, _TUPLE), _TASKS_UNSAVED, _NESTED_ENTRYPOINT),
+    "remit": (
+        *_unproved(replace(_STRAY, example=""), _LOST_THREAD, _ROUTER, _TUPLE),
+        _REMIT_CLAIM,
+        _REMIT_GAPS,
+        _REMIT_INVALID,
+    ),
+    "postgres": (*_unproved(*_GRAPH), _POSTGRES_STATELESS),
+    "custom": (*_unproved(*_GRAPH), *_SAVER),
+    "custom-async": (*_unproved(*_GRAPH, _ASYNC), *_SAVER),
 }
-
-
-def known_for(profile: str) -> tuple[Known, ...]:
-    return (*_EVERY_PROFILE, *_OWN.get(profile, ()))

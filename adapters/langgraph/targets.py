@@ -7,7 +7,7 @@ from typing import Any
 from resume_conformance import Target
 from resume_conformance.adapters.langgraph.cluster import DSN_VARIABLE, find_binaries
 from resume_conformance.adapters.langgraph.factory import split_factory
-from resume_conformance.adapters.langgraph.known_issues import known_for
+from resume_conformance.adapters.langgraph.known_issues import KNOWN
 
 _PACKAGE = "resume_conformance.adapters.langgraph"
 _SQLITE = ("langgraph", "langgraph-checkpoint-sqlite")
@@ -91,6 +91,6 @@ def _target(
         requires=requires,
         also_report=["langgraph-checkpoint"],
         calls=calls,
-        known=known_for(profile),
+        known=KNOWN[profile],
         **details,
     )

@@ -1,6 +1,7 @@
 """The LlamaIndex rows."""
 
-from resume_conformance import Known, Target
+from resume_conformance import Target
+from resume_conformance.adapters.llama_index import known_issues
 
 _PACKAGE = "resume_conformance.adapters.llama_index"
 _SNAPSHOT_CALLS = {
@@ -15,29 +16,6 @@ _SERVER_CALLS = {
     "reply": "client.send_event(handler_id, HumanResponseEvent)",
 }
 
-_INVALID_STATE = Known(
-    ["CV"],
-    "Declare the state model with validate_assignment=True.",
-    codes=["invalid-seen", "store-rejected"],
-)
-_ENDED_RUN = Known(
-    ["PC", "EO"],
-    "A snapshot taken after a run has finished or failed starts it anew. Resume only from one "
-    'whose "is_running" is true, and record the end of the run yourself.',
-    scenarios=["linear/exception", "linear/recover-finished", "fan-out/sibling-raises"],
-)
-_RESTORED_WAITER = Known(
-    ["CO"],
-    "The requirements of wait_for_event are not saved, so a restored waiter can take any answer. "
-    "Give each question's answer an event class of its own.",
-    codes=["answer-strayed"],
-)
-_PAIR_TAKES_ALL = Known(
-    ["CO"],
-    "A step runs for every event of its type. Record in the state which questions are open, "
-    "and drop other answers in that step.",
-)
-
 
 def resume_conformance_targets() -> list[Target]:
     return [
@@ -48,7 +26,7 @@ def resume_conformance_targets() -> list[Target]:
             options={"asking": "wait"},
             requires=("llama-index-workflows",),
             calls=_SNAPSHOT_CALLS,
-            known=(_ENDED_RUN, _INVALID_STATE, _RESTORED_WAITER),
+            known=known_issues.SNAPSHOT,
         ),
         Target(
             id="llama-index/snapshot-pair",
@@ -57,7 +35,7 @@ def resume_conformance_targets() -> list[Target]:
             options={"asking": "pair"},
             requires=("llama-index-workflows",),
             calls=_SNAPSHOT_CALLS,
-            known=(_ENDED_RUN, _INVALID_STATE, _PAIR_TAKES_ALL),
+            known=known_issues.SNAPSHOT_PAIR,
         ),
         Target(
             id="llama-index/server",
@@ -66,6 +44,6 @@ def resume_conformance_targets() -> list[Target]:
             requires=("llama-agents-server", "llama-index-workflows"),
             calls=_SERVER_CALLS,
             default=False,
-            known=(_RESTORED_WAITER,),
+            known=known_issues.SERVER,
         ),
     ]

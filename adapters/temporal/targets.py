@@ -2,18 +2,12 @@
 
 import shutil
 
-from resume_conformance import Known, Target
+from resume_conformance import Target
+from resume_conformance.adapters.temporal import known_issues
 
 _NO_PROGRAM = (
     "the `temporal` program is not on the PATH; install the Temporal CLI with "
     "`brew install temporal` or `conda install -c conda-forge temporalio-cli`"
-)
-_UNDECODABLE = Known(
-    ("CV", "LV"),
-    "An activity's result is saved before the workflow decodes it, and the run then stays RUNNING "
-    "with a failing task until it is reset or the code changes. Validate inside the activity, or "
-    "pass workflow_failure_exception_types=[TypeError] to the Worker so that the run fails.",
-    codes=("store-rejected", "refused"),
 )
 
 
@@ -32,6 +26,6 @@ def resume_conformance_targets() -> list[Target]:
             },
             default=False,
             missing="" if shutil.which("temporal") else _NO_PROGRAM,
-            known=(_UNDECODABLE,),
+            known=(known_issues.UNDECODABLE,),
         )
     ]

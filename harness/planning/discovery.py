@@ -145,7 +145,7 @@ def _checked(target: object) -> Target:
             f"the factory of {target.id} is {target.factory!r:.60}. "
             "Give it as a text, 'module:ClassName', with no path."
         )
-    for name in ("requires", "also_report", "search_path", "preload"):
+    for name in ("requires", "also_report", "search_path", "preload", "user_must"):
         if not _holds_only(getattr(target, name), str):
             raise InputError(f"`{name}` of {target.id} must be a list of texts.")
     for name in ("calls", "env"):

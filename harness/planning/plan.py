@@ -14,6 +14,7 @@ from resume_conformance.harness.planning.catalog_versions import first_catalogs
 from resume_conformance.harness.planning.config import Config
 from resume_conformance.harness.planning.discovery import discover
 from resume_conformance.harness.planning.selection import (
+    ONLY_WHEN_NAMED,
     matches,
     select_scenarios,
     select_targets,
@@ -132,7 +133,8 @@ def _interpreter(config: Config) -> tuple[str, Callable[[str], bool]]:
 def _using(pins: Sequence[str], targets: Iterable[Target], thorough: bool) -> tuple[str, ...]:
     """With no --target, pins select the targets whose main package is pinned."""
     names = set(map(environments.package_name, pins))
-    using = [t for t in targets if t.requires and environments.package_name(t.requires[0]) in names]
+    own = [t for t in targets if t.requires and not t.workaround_for]
+    using = [t for t in own if environments.package_name(t.requires[0]) in names]
     if not using:
         raise InputError(f"No target is built on {', '.join(pins)}. Name one with --target.")
     usual = [t for t in using if (t.default or thorough) and not t.missing]
@@ -143,10 +145,11 @@ def _left_out(
     known: Iterable[Target], chosen: list[Target], installed: Callable[[str], bool], thorough: bool
 ) -> list[str]:
     """For each framework that has no row, what would give it one."""
-    present = {"control", *(target.framework for target in chosen)}
+    present = {*ONLY_WHEN_NAMED, *(target.framework for target in chosen)}
     hints: dict[str, str] = {}
     for target in known:
-        wanted = thorough or (target.default and target.framework not in present)
+        usual = target.default and target.framework not in present
+        wanted = usual or (thorough and not target.workaround_for)
         if wanted and (lack := what_it_lacks(target, installed)):
             name = target.id if target.framework in present else target.framework
             hints.setdefault(name, f"{name} was left out; {lack}")

@@ -10,13 +10,17 @@ from resume_conformance.reports.errors import InputError, suggest
 from resume_conformance.scenarios.catalog import SCENARIOS
 from resume_conformance.scenarios.scenario import Scenario
 
+# These rows are our own code, and no verdict on a framework.
+ONLY_WHEN_NAMED = ("control", "workaround")
+
 
 def matches(pattern: str, id_: str) -> bool:
-    """A pattern is an id, the part before the slash, or a glob. Controls must be named."""
+    """A pattern is an id, the part before the slash, or a glob."""
     pattern, id_ = pattern.strip().lower(), id_.lower()
-    if id_.startswith("control/") and not pattern.startswith("control"):
+    prefix = id_.partition("/")[0]
+    if prefix in ONLY_WHEN_NAMED and not pattern.startswith(prefix):
         return False
-    return pattern in (id_, id_.partition("/")[0]) or fnmatchcase(id_, pattern)
+    return pattern in (id_, prefix) or fnmatchcase(id_, pattern)
 
 
 def matching(pattern: str, ids: Collection[str], noun: str) -> list[str]:

@@ -16,6 +16,7 @@ from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.idle import CAN_SEE_THREADS
 from resume_conformance.harness.processes.launcher import Templates
 from resume_conformance.harness.recording.recorder import Recorder
+from resume_conformance.harness.trials.causes import causes_of
 from resume_conformance.harness.trials.retries import CLEAN_TRIES, another_try, combined
 from resume_conformance.harness.trials.session import TargetSession
 from resume_conformance.harness.trials.settings import Settings
@@ -65,6 +66,9 @@ class TrialRunner:
             summary=target.summary,
             calls=dict(target.calls),
             settings=dict(target.options),
+            causes=causes_of(target),
+            user_must=tuple(target.user_must),
+            workaround_for=target.workaround_for,
             notes=(*session.notes, *([] if CAN_SEE_THREADS else [_NO_PROC])),
         )
 

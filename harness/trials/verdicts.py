@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -14,6 +13,7 @@ from resume_conformance.harness.checkers.notes import delivery, notes
 from resume_conformance.harness.checkers.trace import traces
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.harness.trials.causes import known_cause
 from resume_conformance.reports.codes import TRIAL_CODES
 from resume_conformance.reports.history import Event, EventKind
 from resume_conformance.reports.results import Finding, Trial, Verdict
@@ -33,7 +33,7 @@ def judged(target: Target, scenario: Scenario, history: Sequence[Event]) -> Tria
         target.id,
         scenario.id,
         {name: j.verdict for name, j in judgements.items()},
-        findings=tuple(_advised(finding, target, scenario) for finding in findings),
+        findings=tuple(_advised(finding, target, scenario, history) for finding in findings),
         reasons={name: j.reason for name, j in judgements.items() if j.verdict == "unknown"},
         notes=notes(first),
         summary=scenario.summary,
@@ -65,12 +65,9 @@ def unjudged(
     )
 
 
-def _advised(finding: Finding, target: Target, scenario: Scenario) -> Finding:
-    for known in target.known:
-        if (
-            finding.property in known.properties
-            and any(fnmatchcase(scenario.id, glob) for glob in known.scenarios)
-            and any(fnmatchcase(finding.code, glob) for glob in known.codes)
-        ):
-            return replace(finding, advice=known.advice, announced=known.announced)
+def _advised(
+    finding: Finding, target: Target, scenario: Scenario, history: Sequence[Event]
+) -> Finding:
+    if known := known_cause(target, scenario, finding, history):
+        return replace(finding, advice=known.advice, announced=known.announced, cause=known.id)
     return replace(finding, advice=TRIAL_CODES[finding.code].advice)

@@ -21,7 +21,7 @@ def test_the_page_lists_every_exported_name_and_no_other():
     assert f"def {HOOK}()" in PAGE
 
 
-@pytest.mark.parametrize("name", ["Target", "Adapter", "Run"])
+@pytest.mark.parametrize("name", ["Target", "Known", "Adapter", "Run"])
 def test_the_page_lists_every_member(name):
     kind = getattr(resume_conformance, name)
     methods = [member for member, value in vars(kind).items() if inspect.isfunction(value)]

@@ -1,8 +1,6 @@
-"""examples/burr: an adapter from outside the package, and the scripts that confirm its findings."""
+"""examples/burr: an adapter from outside the package."""
 
 import shutil
-import subprocess
-import sys
 from importlib.util import find_spec
 
 import pytest
@@ -29,11 +27,3 @@ def test_the_adapter_passes_and_fails_where_its_readme_says(tmp_path):
     trials = results_in(tmp_path)["trials"]
     assert {t["scenario"]: {f["code"] for f in t["findings"]} for t in trials} == FOUND
     assert {verdict for t in trials for verdict in t["verdicts"].values()} == {"pass", "fail"}
-
-
-@pytest.mark.parametrize(
-    "script", sorted(ROOT.glob("examples/reproductions/burr_*.py")), ids=lambda path: path.stem
-)
-def test_burr_alone_shows_the_finding(script):
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60)
-    assert done.returncode == 0, done.stdout + done.stderr

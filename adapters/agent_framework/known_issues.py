@@ -1,0 +1,62 @@
+"""The known causes of Agent Framework's findings."""
+
+from resume_conformance import Known
+
+_SCRIPTS = "examples/reproductions/agent_framework_"
+
+_RACING = Known(
+    ["CO"],
+    "Let one reply through for each request id, with a unique key in a database of your own, or "
+    "host the workflow on Durable Task.",
+    codes=["consumed-twice", "answer-replaced"],
+    id="agent-framework-replies-overlap",
+    title="Replies that arrive at once are all acted on",
+    explanation="""Each reply restores the latest checkpoint and writes new ones of its own, and
+    nothing claims the request. With 2, 16 or 64 racers, the gated step runs 2, 16 and 64 times, and
+    a yes and a no both take effect. If another question follows, each racer asks it under a new
+    request id, and only the id in the latest checkpoint can be answered. A duplicate that comes
+    after the first reply was saved is refused.""",
+    example="approval/racing-replies-2",
+    reproduction=f"{_SCRIPTS}racing_replies.py",
+)
+_WRITE_FAILS = Known(
+    ["EO"],
+    "Derive idempotency keys from the run's input, and alert on the warning "
+    '"Failed to create checkpoint".',
+    faults=["write-error"],
+    id="agent-framework-save-failure-logged",
+    title="A checkpoint that cannot be saved is only logged",
+    explanation="""The run goes on after any error in `save`, a full disk included. A later crash
+    resumes from an older checkpoint. If the lost one held the token, the charge is made again with
+    a new key. `get_latest` likewise skips a file that it cannot read, so the superstep before it
+    runs again. If that file held an answer, the question is open again.""",
+    example="linear/store-write-fails",
+    reproduction=f"{_SCRIPTS}lost_checkpoint.py",
+)
+_SUPERSTEP = Known(
+    ["PC", "EO"],
+    "Give those calls idempotency keys that were made in an earlier superstep.",
+    announced="https://learn.microsoft.com/en-us/agent-framework/workflows/checkpoints",
+    shapes=["parallel", "nested"],
+    id="agent-framework-superstep-redone",
+    title="Finished executors run again when they shared a superstep with one that failed",
+    explanation="""A checkpoint follows each superstep. All parallel executors are in one superstep,
+    and so is a sub-workflow's run up to its next request. After a crash or an exception, all of it
+    is redone.""",
+    example="fan-out/kill-sibling",
+    reproduction=f"{_SCRIPTS}superstep_redone.py",
+)
+_STATELESS = Known(
+    ["CV", "LV"],
+    "Treat a run as done only when it has yielded its output.",
+    codes=["damage-unnoticed", "false-finish"],
+    faults=["stateless"],
+    id="agent-framework-checkpoint-stateless",
+    title="A checkpoint that lacks its messages resumes as a finished run",
+    explanation="""A missing field is read as empty. With no messages left to deliver, the run ends
+    `IDLE`, as a finished one does, and the remaining steps never run.""",
+    example="linear/stateless-checkpoint",
+    reproduction=f"{_SCRIPTS}lost_checkpoint.py",
+)
+
+FILE = (_RACING, _WRITE_FAILS, _SUPERSTEP, _STATELESS)

@@ -1,0 +1,121 @@
+"""The known causes of LlamaIndex's findings."""
+
+from dataclasses import replace
+
+from resume_conformance import Known
+
+_SCRIPTS = "examples/reproductions/llama_index_"
+_RECIPE = ""
+
+_STRAY = Known(
+    ["CO"],
+    "Ask with a pair of steps, give each question's answer an event class of its own, and send "
+    "an answer only while its question is open.",
+    codes=["answer-strayed"],
+    id="llama-index-waiter-takes-any",
+    title="After a restore, a waiting step takes an answer meant for another question",
+    explanation="""A snapshot leaves out the `requirements` of `wait_for_event`. The step is
+    replayed to rebuild them, and until that replay reaches the wait, any event of the right class
+    matches. A reply sent right after the restore, as the docs show, falls in that gap if the step
+    awaits anything before it asks. One "yes" then approves two parallel questions, and a duplicate
+    approves the next one.
+
+    [On the server](../examples/reproductions/llama_index_server_answer_strays.py) it is no race,
+    because a reloaded run never gets its requirements back. That takes no crash, since the server
+    unloads any run that has been idle for 60 s.""",
+    example="parallel-questions/reply",
+    reproduction=f"{_SCRIPTS}answer_strays.py",
+    workaround=_RECIPE,
+)
+_TWICE = Known(
+    ["CO"],
+    "Keep a list of the open questions, and send an answer only while its question is on it.",
+    codes=["consumed-twice", "answer-strayed", "answer-replaced"],
+    id="llama-index-answer-twice",
+    title="An answer that arrives twice is taken twice",
+    explanation="""With a pair of steps, the second runs for every event of its class, whether or
+    not a question is open. With `wait_for_event`, each answer that arrives before the replayed step
+    returns starts another replay, and each of those goes on to the next step. On the server, racing
+    replies do that now and then.""",
+    example="two-questions/duplicate-reply",
+    reproduction=f"{_SCRIPTS}answer_twice.py",
+    workaround=_RECIPE,
+)
+_ENDED = Known(
+    ["PC", "EO"],
+    'Keep only snapshots whose "is_running" is true, and record the end of the run yourself.',
+    announced="https://github.com/run-llama/workflows-py/blob/main/docs/src/content/docs/"
+    "llamaagents/workflows/managing_state.md#maintaining-context-across-runs",
+    faults=["exception", "recover-finished"],
+    id="llama-index-ended-run-restarts",
+    title="Resuming a run that failed or finished starts it anew",
+    explanation="""The documented loop also saves when a step raises and when the last one ends.
+    That snapshot is marked as not running, and `run(ctx=...)` then sends a new `StartEvent` with
+    the old state. Every finished step runs again, with no error. A late reply to a finished run
+    does the same. The docs present this as the way to begin a next run on the same state.""",
+    example="fan-out/sibling-raises",
+    reproduction=f"{_SCRIPTS}ended_run_restarts.py",
+    workaround=_RECIPE,
+)
+_INVALID = Known(
+    ["CV"],
+    "Declare the state model with validate_assignment=True.",
+    codes=["invalid-seen", "store-rejected"],
+    faults=["invalid-state"],
+    id="llama-index-state-unchecked",
+    title="Typed state takes a value of the wrong type",
+    explanation="""An assignment inside `edit_state()` is not validated, and the next step reads the
+    bad value. A snapshot is still taken, with only a warning, and restoring it raises. The server
+    reloads the state for each step, and stops there.""",
+    example="linear/invalid-state",
+    reproduction=f"{_SCRIPTS}invalid_state.py",
+    workaround=_RECIPE,
+)
+_ASKED_AGAIN = Known(
+    ["PC", "EO", "CO", "RD", "LV"],
+    "Await nothing before wait_for_event in that step, or ask with a pair of steps.",
+    codes=["step-repeated", "call-repeated", "consumed-twice", "still-waiting", "copies-differ"],
+    shapes=["questions"],
+    id="llama-index-asked-again",
+    title="After a restore, an answered question can be opened again",
+    explanation="""The restore replays the waiting step, and so does the answer. If the first replay
+    ends last, it asks again. Later snapshots hold that question as open, so the next restore runs
+    the finished step once more. It can then take another question's answer, and redo all that
+    follows it. This is a rare race, which `explore --examples 500 --seed 7` met on a busy
+    machine.""",
+    reproduction=f"{_SCRIPTS}asked_again.py",
+)
+_YOUNG_RUN = Known(
+    ["LV"],
+    "After a crash, wait 30 s before you restart the server, or restart it once more.",
+    codes=["hung"],
+    id="llama-index-server-skips-young-run",
+    title="A server that restarts promptly never resumes a young run",
+    explanation="""The server looks for interrupted runs once, at start-up, and passes over those
+    that began in the last 30 s. Such a run stays `running` with nothing at work on it.""",
+    example="linear/kill-between-steps",
+    reproduction=f"{_SCRIPTS}server_young_run.py",
+    workaround="llama-index/server",
+)
+_QUESTION_LOST = Known(
+    ["LV"],
+    "Alert on runs that stay running with no new events.",
+    codes=["hung"],
+    faults=["kill-*-write"],
+    shapes=["questions"],
+    id="llama-index-server-question-lost",
+    title="A server killed just before it publishes a question never asks it",
+    explanation="""The server saves the waiter first and the question's event afterwards. After a
+    kill between the two, the run waits for an answer to a question that no client can see.
+    `approval/kill-before-writes` shows it, and takes 30 s for each store write.""",
+    reproduction=f"{_SCRIPTS}server_question_lost.py",
+)
+
+SNAPSHOT = (_STRAY, _ENDED, _INVALID, _ASKED_AGAIN)
+SNAPSHOT_PAIR = (_TWICE, _ENDED, _INVALID)
+SERVER = (
+    replace(_STRAY, workaround=""),
+    replace(_TWICE, example="", workaround=""),
+    _QUESTION_LOST,
+)
+PROMPT_SERVER = (_YOUNG_RUN, *SERVER)

@@ -1,0 +1,30 @@
+"""Each script in examples/reproductions still shows its behaviour, with the framework alone."""
+
+import ast
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import pytest
+from support import ROOT
+
+SCRIPTS = sorted((ROOT / "examples" / "reproductions").glob("*.py"))
+
+
+def imported_packages(script):
+    nodes = list(ast.walk(ast.parse(script.read_text())))
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    return {name.partition(".")[0] for name in names}
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
+def test_the_framework_alone_shows_it(script, tmp_path):
+    packages = imported_packages(script)
+    assert "resume_conformance" not in packages
+    if absent := [name for name in packages if not find_spec(name)]:
+        pytest.skip(f"{absent[0]} is not installed")
+    done = subprocess.run(
+        [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
