@@ -18,17 +18,17 @@ from pathlib import Path
 from statistics import median
 from typing import Any, cast
 
-from aiohttp import web
 from common import seconds, target
 
 from resume_conformance.adapters.api import Finished
-from resume_conformance.harness.mock.server import LoopbackServer
+from resume_conformance.harness.mock.service import Decision, Request, Service
 from resume_conformance.harness.processes.environment import QUIET, new_home
 from resume_conformance.harness.trials.runner import TrialRunner
 from resume_conformance.harness.trials.settings import Settings
 from resume_conformance.harness.worker.adapter.inspection import load_adapter
 from resume_conformance.harness.worker.adapter.run import WorkerRun
 from resume_conformance.harness.worker.channel import Channel
+from resume_conformance.harness.worker.messages import Enter, Message, Proceed, RunInfo
 from resume_conformance.scenarios.catalog import SCENARIOS
 
 SCENARIO = SCENARIOS["linear/kill-between-steps"]
@@ -39,22 +39,25 @@ class NoChannel:
     def __init__(self, fatal_step: str) -> None:
         self._fatal_step = fatal_step
 
-    def tell(self, kind: str, /, **fields: Any) -> None:
+    def tell(self, message: Message) -> None:
         pass
 
-    def ask(self, kind: str, /, **fields: Any) -> dict[str, Any]:
-        if fields.get("step") == self._fatal_step:
+    def ask(self, message: Message) -> Proceed:
+        if isinstance(message, Enter) and message.step == self._fatal_step:
             os.kill(os.getpid(), signal.SIGKILL)
-        return {}
+        return Proceed()
+
+
+class NoHooks:
+    async def on_request(self, request: Request) -> Decision:
+        return "proceed"
+
+    on_response = on_request
 
 
 def serve(port: Connection) -> None:
-    async def answer(request: web.BaseRequest) -> web.Response:
-        await request.json()
-        return web.json_response({"ok": True})
-
     async def forever() -> None:
-        port.send(await LoopbackServer(answer).start())
+        port.send(await Service(NoHooks()).start())
         await asyncio.Event().wait()
 
     asyncio.run(forever())
@@ -62,13 +65,11 @@ def serve(port: Connection) -> None:
 
 def bare_trial(target_id: str, make: Any, port: int) -> None:
     folder = str(new_home())
-    data = {"id": str(uuid.uuid4()), "store": folder, "scratch": folder, "server": {}}
-    more = {"extra": False, "hold_writes": False, "process": "", "port": port}
+    info = RunInfo(str(uuid.uuid4()), folder, folder, {}, SCENARIO.workflow.to_data(), port)
     for method, fatal_step, status in (("start", "notify", -signal.SIGKILL), ("recover", "-", 0)):
         if (pid := os.fork()) == 0:
             try:
-                fields = data | more | {"workflow": SCENARIO.workflow.to_data()}
-                run = WorkerRun(cast(Channel, NoChannel(fatal_step)), fields)
+                run = WorkerRun(cast(Channel, NoChannel(fatal_step)), info)
                 adapter = make()
                 adapter.open(run)
                 os._exit(not isinstance(getattr(adapter, method)(run), Finished))

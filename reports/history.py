@@ -1,11 +1,13 @@
 """The history of a trial: what happened, in order, recorded outside the killed process."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
+import msgspec
 from msgspec import Struct
 
 EventKind: TypeAlias = Literal[
-    "plan",  # An independent run begins. A trial may hold several, such as a twin.
+    "plan",  # An independent run begins. A trial may hold several, such as the unharmed one.
     "spawn",  # A process begins: a start, a recovery, a reply or a fork.
     "enter",  # A step's body begins.
     "return",  # A step's body returns.
@@ -25,6 +27,7 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     """`seq` is its index in the history, and `at` is seconds since the trial began.
 
     `text` says it in a few words. `process` is empty for what the harness does by itself.
+    `detail` holds the fields that are particular to its kind.
     """
 
     seq: int
@@ -35,3 +38,144 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     round: int = 0
     at: float = 0.0
     detail: dict[str, Any] = {}
+
+
+class TypedEvent(Struct, kw_only=True, omit_defaults=True, tag_field="event", gc=False):
+    """An event as the harness writes and reads it. A subclass's own fields are its `detail`."""
+
+    seq: int = 0
+    text: str = ""
+    process: str = ""
+    step: str = ""
+    round: int = 0
+    at: float = 0.0
+
+    def stored(self) -> Event:
+        detail = msgspec.to_builtins(self)
+        common = {name: detail.pop(name) for name in TypedEvent.__struct_fields__ if name in detail}
+        return Event(**{"seq": 0, **common}, kind=detail.pop("event"), detail=detail)
+
+
+class Planned(TypedEvent, tag="plan"):
+    """A trial's run has its `scenario`, and the `role` "main", or "twin" for the unharmed run.
+    A sweep's run has its `point`, the point's kind of fault as its `role`, and in `struck` the
+    `seq` of the request that the fault came to."""
+
+    role: str = ""
+    scenario: dict[str, Any] = {}
+    point: str = ""
+    struck: int = 0
+
+
+class Spawned(TypedEvent, tag="spawn"):
+    """A process that brings an `answer` has the `prompt` of its question."""
+
+    role: str = ""
+    prompt: str = ""
+    answer: str = ""
+
+
+class Entered(TypedEvent, tag="enter", kw_only=True):
+    state: dict[str, Any]
+
+
+class Returned(TypedEvent, tag="return"):
+    update: dict[str, Any] = {}
+
+
+class Requested(TypedEvent, tag="request"):
+    """`token` and `answers` are what a trial's step had seen. The rest is a sweep's.
+
+    A sweep keeps no value, only digests under a key that it throws away. `fields` are as sent,
+    and in `shape` what is new in each run has a fixed name. `applied` is the `seq` of its effect,
+    and `repeats` that of the request whose stored response it got.
+    """
+
+    key: str = ""
+    token: Any = None
+    answers: dict[str, Any] | None = None
+    site: str = ""
+    treated_as: Literal["effect", "repeatable", "read"] = "effect"
+    fields: dict[str, str] = {}
+    shape: dict[str, str] = {}
+    ids: tuple[str, ...] = ()
+    too_large: bool = False
+    ignores_keys: bool = False
+    applied: int = 0
+    repeats: int = 0
+    answered: bool = False
+
+
+class Applied(TypedEvent, tag="effect"):
+    key: str = ""
+
+
+class Wrote(TypedEvent, tag="write"):
+    pass
+
+
+class Disturbed(TypedEvent):
+    """`fault` is an index into the scenario's faults, and `cause` completes "after ...".
+
+    A worker is `settled` if its store writes were over, and `quiet` if its parallel steps had got
+    as far as they could too. Each is None where it has no meaning.
+    """
+
+    fault: int | None = None
+    kind: str = ""
+    cause: str = ""
+    settled: bool | None = None
+    quiet: bool | None = None
+
+
+class Killed(Disturbed, tag="kill"):
+    pass
+
+
+class Faulted(Disturbed, tag="fault"):
+    """`address` and `site` are those of a connection that the guard refused."""
+
+    address: str = ""
+    site: str = ""
+
+
+class Stopped(TypedEvent):
+    """`prompts` are the open questions. `output` is the end of what a failed program printed."""
+
+    status: str = ""
+    state: dict[str, Any] | None = None
+    error: str = ""
+    prompts: tuple[str, ...] = ()
+    output: str = ""
+    left_behind: int = 0
+
+
+class Reported(Stopped, tag="outcome"):
+    pass
+
+
+class Ended(Stopped, tag="end"):
+    pass
+
+
+class Copied(TypedEvent, tag="snapshot"):
+    pass
+
+
+class Rewound(TypedEvent, tag="rewind"):
+    pass
+
+
+_ANY_KIND = (
+    Planned | Spawned | Entered | Returned | Requested | Applied | Wrote
+    | Killed | Faulted | Reported | Ended | Copied | Rewound
+)  # fmt: skip
+
+
+def typed(history: Iterable[Event]) -> list[TypedEvent]:
+    flat = [
+        {**{n: getattr(e, n) for n in TypedEvent.__struct_fields__}, **e.detail, "event": e.kind}
+        for e in history
+    ]
+    events: list[TypedEvent] = msgspec.convert(flat, list[_ANY_KIND])  # type: ignore[arg-type]
+    return events

@@ -1,76 +1,131 @@
 """Faults, as data. Each fires once, the first time that the run gets to its place."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, NamedTuple, TypeAlias
 
-# These strike a step, which `at` names.
-StepKind: TypeAlias = Literal[
-    "kill-on-entry",
-    "kill-request-lost",
-    "kill-during-call",
-    "kill-after-call",
-    "sigterm",
-    "sigint",
-    "exception",
-    "invalid-state",
-    "lagging-store",
-    "slow-call",
-    "write-error",
-]
-# These strike a question, which `at` names.
-QuestionKind: TypeAlias = Literal[
-    "recover-parked",
-    "duplicate-reply",
-    "unaddressed-duplicate",
-    "late-reply",
-    "racing-replies",
-    "conflicting-replies",
-    "racing-threads",
-    "free-replies",
-    "reply-to-missing-run",
-    "redeploy-add",
-    "redeploy-drop",
-    "fork",
-    "fork-with-answer",
-]
-RunKind: TypeAlias = Literal["kill-before-write", "kill-after-write", "recover-finished"]
-FaultKind: TypeAlias = Literal[StepKind, QuestionKind, RunKind]
+from resume_conformance.scenarios.abilities import Ability
+
+# Liveness is judged in every scenario, so none lists it.
+Judged: TypeAlias = Literal["PC", "EO", "FD", "CV", "CO", "RD"]
 # What happens to the store between a kill and its recovery.
 Aftermath: TypeAlias = Literal["", "copy", "erase", "cut", "empty", "stateless"]
+Group: TypeAlias = Literal["crash", "reply", "fork", "bad-value", "bad-store", "timing", "by-name"]
 
-STEP_KINDS: tuple[FaultKind, ...] = get_args(StepKind)
-QUESTION_KINDS: tuple[FaultKind, ...] = get_args(QuestionKind)
-KILLS: tuple[FaultKind, ...] = (
-    "kill-on-entry",
-    "kill-request-lost",
-    "kill-during-call",
-    "kill-after-call",
-)
-SIGNALS: tuple[FaultKind, ...] = ("sigterm", "sigint")
-WRITE_KILLS: tuple[FaultKind, ...] = ("kill-before-write", "kill-after-write")
-NEED_A_CALL: tuple[FaultKind, ...] = (*KILLS[1:], "lagging-store", "slow-call")
-HELD_RACES: tuple[FaultKind, ...] = ("racing-replies", "conflicting-replies", "racing-threads")
-RACES: tuple[FaultKind, ...] = (*HELD_RACES, "free-replies")
-DUPLICATES: tuple[FaultKind, ...] = ("duplicate-reply", "unaddressed-duplicate")
-REDEPLOYS: tuple[FaultKind, ...] = ("redeploy-add", "redeploy-drop")
-FORKS: tuple[FaultKind, ...] = ("fork", "fork-with-answer")
+
+class Kind(NamedTuple):
+    """One row of the table of faults.
+
+    `place` is what a fault's `at` names; a "call" is a step that calls. `words` complete the
+    sentence "after ...". `explore` draws faults of one `group` together, and never "by-name".
+    """
+
+    place: Literal["step", "call", "question", "run"]
+    group: Group
+    words: str
+    needs: tuple[Ability, ...] = ()
+
+    @property
+    def judges_only(self) -> Judged | None:
+        """After a fault of timing no framework can know what is finished, so effects count."""
+        only: dict[Group, Judged] = {"bad-value": "CV", "bad-store": "CV", "timing": "EO"}
+        return only.get(self.group)
+
+
+_KILL: tuple[Ability, ...] = ("kill-in-step",)
+_WRITE: tuple[Ability, ...] = ("write-faults",)
+_RACE: tuple[Ability, ...] = ("concurrent-replies",)
+_TYPED: tuple[Ability, ...] = ("typed-state",)
+
+KINDS: dict[str, Kind] = {
+    "kill-on-entry": Kind("step", "crash", "a crash on entering {at}", _KILL),
+    "kill-request-lost": Kind(
+        "call", "crash", "a crash during {at}'s call, which was not applied", _KILL
+    ),
+    "kill-during-call": Kind("call", "crash", "a crash during {at}'s call", _KILL),
+    "kill-after-call": Kind("call", "crash", "a crash after {at}'s call", _KILL),
+    "sigterm": Kind("step", "crash", "SIGTERM on entering {at}", _KILL),
+    "sigint": Kind("step", "crash", "SIGINT on entering {at}", _KILL),
+    "kill-before-write": Kind("run", "crash", "a crash before store write {count}", _WRITE),
+    "kill-after-write": Kind("run", "crash", "a crash after store write {count}", _WRITE),
+    "exception": Kind("step", "crash", "an exception in {at}"),
+    "recover-finished": Kind("run", "crash", "recovery of a finished run"),
+    "racing-replies": Kind("question", "reply", "{count} replies at once", _RACE),
+    "conflicting-replies": Kind("question", "reply", "a yes raced a no", _RACE),
+    "racing-threads": Kind("question", "reply", "{count} threads replied at once", _RACE),
+    "duplicate-reply": Kind("question", "reply", "a duplicate reply"),
+    "unaddressed-duplicate": Kind("question", "reply", "a duplicate reply", ("unaddressed-reply",)),
+    "late-reply": Kind("question", "reply", "a duplicate reply while the first was at work", _RACE),
+    "recover-parked": Kind("question", "reply", "recovery of a parked run"),
+    "free-replies": Kind("question", "by-name", "{count} replies at once", _RACE),
+    "fork": Kind("question", "fork", "a fork from {at}", ("fork",)),
+    "fork-with-answer": Kind("question", "fork", "a fork from {at}", ("fork-with-answer",)),
+    "invalid-state": Kind("step", "bad-value", "{at} returned a value of the wrong type", _TYPED),
+    "reply-to-missing-run": Kind(
+        "question", "bad-store", "an answer to a run whose store is gone", ("erase-store",)
+    ),
+    "redeploy-add": Kind("question", "bad-store", "a redeploy that adds a state field", _TYPED),
+    "redeploy-drop": Kind("question", "bad-store", "a redeploy that drops a state field", _TYPED),
+    "lagging-store": Kind(
+        "call", "timing", "a crash after {at}'s call with the store lagging", _WRITE + _KILL
+    ),
+    "slow-call": Kind(
+        "call",
+        "timing",
+        "a second recovery began during {at}'s slow call",
+        ("concurrent-recovery",),
+    ),
+    "write-error": Kind("step", "timing", "a failed store write after {at}", _WRITE),
+}
+
+AFTERMATHS: dict[Aftermath, Kind] = {
+    "copy": Kind("run", "crash", "the store and the service are copied", ("copy-store",)),
+    "erase": Kind("run", "bad-store", "the store was lost", ("erase-store",)),
+    "cut": Kind("run", "bad-store", "the newest checkpoint was cut short", ("damage-store",)),
+    "empty": Kind("run", "bad-store", "the newest checkpoint was emptied", ("damage-store",)),
+    "stateless": Kind(
+        "run", "bad-store", "the newest checkpoint lost its state", ("damage-store",)
+    ),
+}
+
+
+def kinds_of(group: Group) -> tuple[str, ...]:
+    return tuple(name for name, kind in KINDS.items() if kind.group == group)
+
+
+KILLS = ("kill-on-entry", "kill-request-lost", "kill-during-call", "kill-after-call")
+SIGNALS = ("sigterm", "sigint")
+WRITE_KILLS = ("kill-before-write", "kill-after-write")
+RACES = ("racing-replies", "conflicting-replies", "racing-threads", "free-replies")
+DUPLICATES = ("duplicate-reply", "unaddressed-duplicate")
+REDEPLOYS = ("redeploy-add", "redeploy-drop")
+FORKS = kinds_of("fork")
 DAMAGES: tuple[Aftermath, ...] = ("cut", "empty", "stateless")
-# After these, no framework can know what is finished. Only effects are judged.
-UNSETTLING: tuple[FaultKind, ...] = ("lagging-store", "slow-call", "write-error")
 
 
 @dataclass(frozen=True)
 class Fault:
-    """`round` counts from 0, in a loop. `count` is the number of racers, or of the store write
-    from 1; a kill at write 0 stands for one run for each write. Free racers are never held,
-    and each starts at a random time within `jitter_ms`."""
+    """`kind` is a key of KINDS. `round` counts from 0, in a loop. `count` is the number of racers,
+    or of the store write from 1; a kill at write 0 stands for one run for each write. Free racers
+    are never held, and each starts at a random time within `jitter_ms`."""
 
-    kind: FaultKind
+    kind: str
     at: str = ""
     round: int = 0
     count: int = 0
     then: Aftermath = ""
     jitter_ms: int = 0
+
+    @property
+    def place(self) -> str:
+        return KINDS[self.kind].place
+
+    @property
+    def words(self) -> str:
+        return KINDS[self.kind].words.format(at=self.at, count=self.count)
+
+    @property
+    def needs(self) -> tuple[Ability, ...]:
+        return KINDS[self.kind].needs + (AFTERMATHS[self.then].needs if self.then else ())
 
     @property
     def ruins_store(self) -> bool:

@@ -3,16 +3,6 @@
 from collections.abc import Iterator
 
 from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.faults import (
-    DAMAGES,
-    KILLS,
-    RACES,
-    REDEPLOYS,
-    SIGNALS,
-    WRITE_KILLS,
-    Aftermath,
-    FaultKind,
-)
 from resume_conformance.scenarios.graph.workflow import (
     Loop,
     Nested,
@@ -24,28 +14,12 @@ from resume_conformance.scenarios.graph.workflow import (
 )
 from resume_conformance.scenarios.scenario import Scenario
 
-FAULT_NEEDS: dict[FaultKind | Aftermath, tuple[Ability, ...]] = {
-    **dict.fromkeys((*KILLS, *SIGNALS), ("kill-in-step",)),
-    **dict.fromkeys((*WRITE_KILLS, "write-error"), ("write-faults",)),
-    **dict.fromkeys((*RACES, "late-reply"), ("concurrent-replies",)),
-    **dict.fromkeys((*REDEPLOYS, "invalid-state"), ("typed-state",)),
-    **dict.fromkeys(DAMAGES, ("damage-store",)),
-    "lagging-store": ("write-faults", "kill-in-step"),
-    "slow-call": ("concurrent-recovery",),
-    "unaddressed-duplicate": ("unaddressed-reply",),
-    "reply-to-missing-run": ("erase-store",),
-    "fork": ("fork",),
-    "fork-with-answer": ("fork-with-answer",),
-    "erase": ("erase-store",),
-    "copy": ("copy-store",),
-}
-
 
 def needs(scenario: Scenario) -> list[Ability]:
     """The workflow's needs come first, so that the most basic lack is the one reported."""
     found = list(_shape_needs(scenario.workflow))
     for fault in scenario.faults:
-        found += FAULT_NEEDS.get(fault.kind, ()) + FAULT_NEEDS.get(fault.then, ())
+        found += fault.needs
     return list(dict.fromkeys(found))
 
 

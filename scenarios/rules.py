@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from resume_conformance.scenarios import faults as kinds
-from resume_conformance.scenarios.faults import Fault
+from resume_conformance.scenarios.faults import Fault, Judged
 from resume_conformance.scenarios.graph.links import ancestors, dependencies
 from resume_conformance.scenarios.graph.values import VALUE_KINDS
 from resume_conformance.scenarios.graph.workflow import (
@@ -20,7 +20,7 @@ from resume_conformance.scenarios.graph.workflow import (
     chains,
     walk,
 )
-from resume_conformance.scenarios.scenario import Judged, Scenario
+from resume_conformance.scenarios.scenario import Scenario
 
 MAX_STEPS, MAX_DEPTH, MAX_FAULTS, MAX_ROUNDS, MAX_RACERS, MAX_ASKS = 200, 6, 16, 10, 64, 8
 MAX_JITTER_MS = 1000
@@ -29,10 +29,10 @@ _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 def fair_judges(workflow: Workflow, faults: tuple[Fault, ...]) -> tuple[Judged, ...]:
     present = {fault.kind for fault in faults}
-    harms_state = present & {"invalid-state", *kinds.REDEPLOYS}
-    if workflow.value or harms_state or any(fault.ruins_store for fault in faults):
+    only = {kinds.KINDS[kind].judges_only for kind in present}
+    if workflow.value or "CV" in only or any(fault.ruins_store for fault in faults):
         return ("CV",)
-    if present & set(kinds.UNSETTLING):
+    if "EO" in only:
         return ("EO",)
     applies: dict[Judged, object] = {
         "PC": True,
@@ -126,8 +126,8 @@ def _fault_flaws(workflow: Workflow, fault: Fault) -> Iterator[str]:
         yield f"needs a `count` from 2 to {MAX_RACERS}"
     if fault.count < 0 or not 0 <= fault.jitter_ms <= MAX_JITTER_MS:
         yield f"has a negative `count`, or a `jitter_ms` outside 0 to {MAX_JITTER_MS}"
-    places = workflow.steps if fault.kind in kinds.STEP_KINDS else workflow.askers
-    if fault.kind not in (*kinds.STEP_KINDS, *kinds.QUESTION_KINDS):
+    places = workflow.askers if fault.place == "question" else workflow.steps
+    if fault.place == "run":
         if fault.at:
             yield "takes no `at`"
         return
@@ -142,7 +142,7 @@ def _fault_flaws(workflow: Workflow, fault: Fault) -> Iterator[str]:
 def _placement_flaws(workflow: Workflow, fault: Fault, step: Step) -> Iterator[str]:
     """Places at which a fault would prove nothing, or would be unfair."""
     earlier = _steps_before(workflow, step.name, fault.round)
-    if fault.kind in kinds.NEED_A_CALL and not step.calls:
+    if fault.place == "call" and not step.calls:
         yield f"needs a step that calls, and {step.name} does not"
     if fault.kind == "invalid-state" and step.asks:
         yield "needs a step that does not ask, since an asking step may run again"

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, replace
-from typing import Literal, TypeAlias
 
-from resume_conformance.scenarios.faults import REDEPLOYS, Fault
+from resume_conformance.scenarios.faults import REDEPLOYS, Fault, Judged
 from resume_conformance.scenarios.graph.workflow import Data, Workflow
-
-# Liveness is judged in every scenario, so none lists it.
-Judged: TypeAlias = Literal["PC", "EO", "FD", "CV", "CO", "RD"]
 
 
 @dataclass(frozen=True)

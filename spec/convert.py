@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any, cast, get_args
 
 from resume_conformance.reports.history import Event, EventKind
-from resume_conformance.scenarios.faults import QUESTION_KINDS, STEP_KINDS, Fault, FaultKind
+from resume_conformance.scenarios.faults import KINDS, Fault, Judged
 from resume_conformance.scenarios.graph import state as names
 from resume_conformance.scenarios.graph.workflow import Step, Workflow
-from resume_conformance.scenarios.scenario import Judged, Scenario
+from resume_conformance.scenarios.scenario import Scenario
 
 QUESTION = "approve"
 WORKFLOW = Workflow(
@@ -59,8 +59,8 @@ def history(output: str) -> list[Event]:
 
 
 def _fault(name: str, step: str) -> Fault:
-    kind = cast(FaultKind, name.replace("_", "-"))
-    return Fault(kind, QUESTION if kind in QUESTION_KINDS else step if kind in STEP_KINDS else "")
+    kind = name.replace("_", "-")
+    return Fault(kind, {"question": QUESTION, "run": ""}.get(KINDS[kind].place, step))
 
 
 def _detail(kind: str, step: str, words: Words) -> Detail:

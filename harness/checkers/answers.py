@@ -17,7 +17,14 @@ from resume_conformance.harness.checkers.judgement import (
 from resume_conformance.harness.checkers.liveness import finished_correctly
 from resume_conformance.harness.checkers.progress import finished_steps
 from resume_conformance.harness.checkers.trace import Trace, answered, is_odd, visit
-from resume_conformance.reports.history import Event
+from resume_conformance.reports.history import (
+    Ended,
+    Entered,
+    Reported,
+    Spawned,
+    Stopped,
+    TypedEvent,
+)
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.graph.links import Visit, route
 from resume_conformance.scenarios.graph.state import TOKEN, Prompt, answer_field
@@ -36,57 +43,57 @@ def consume_once(trace: Trace, unharmed: Trace | None) -> Judgement:
 
 def _untested(trace: Trace, unharmed: Trace | None) -> str:
     if not trace.faults("erase"):
-        gated = any(_gates(trace, entry) for entry in trace.of("enter"))
+        gated = any(_gates(trace, entry) for entry in trace.of(Entered))
         return unfinished(trace) or ("" if gated else "no step after a question was entered")
     # With the store gone, it is enough that the answer set nothing going.
     if refused(trace.end):
         sound = unharmed and finished_correctly(unharmed)
         return "" if sound else "an answer fails even with the store in place"
-    return "" if trace.end.detail["status"] == "parked" else unfinished(trace)
+    return "" if trace.end.status == "parked" else unfinished(trace)
 
 
-def _gates(trace: Trace, entry: Event) -> list[Asking]:
+def _gates(trace: Trace, entry: Entered) -> list[Asking]:
     """The questions that were asked directly before an entry."""
     earlier = trace.before.get(visit(entry), ())
     if len(earlier) > 1:
         # Of the routes that merge here, only one was taken.
-        taken = set(route(trace.workflow.blocks, entry.detail["state"]))
-        entered = taken & set(map(visit, trace.of("enter")))
+        taken = set(route(trace.workflow.blocks, entry.state))
+        entered = taken & set(map(visit, trace.of(Entered)))
         earlier = tuple(v for v in earlier if v in entered)
     return [(q, round_) for step, round_ in earlier for q in trace.workflow.steps[step].asks]
 
 
 def _wrong_entries(trace: Trace) -> Iterator[Finding]:
-    given: dict[Asking, dict[str, Event]] = defaultdict(dict)
+    given: dict[Asking, dict[str, Spawned]] = defaultdict(dict)
     for event in trace.events:
-        if "answer" in event.detail:
-            given[answered(event)[:2]][event.detail["answer"]] = event
-        elif event.kind == "enter":
+        if isinstance(event, Spawned) and event.answer:
+            given[answered(event)[:2]][event.answer] = event
+        elif isinstance(event, Entered):
             for asking in _gates(trace, event):
                 yield from _wrong_entry(trace, event, asking[0], given[asking])
 
 
 def _wrong_entry(
-    trace: Trace, entry: Event, question: str, given: dict[str, Event]
+    trace: Trace, entry: Entered, question: str, given: dict[str, Spawned]
 ) -> Iterator[Finding]:
-    state = entry.detail["state"]
+    state = entry.state
     seen = state.get(answer_field(question))
     if not seen:
         what = f"{entry.step} ran with no answer to {question}"
-        yield violation(trace, "CO", "unanswered-entry", what, entry)
+        yield violation(trace, "unanswered-entry", what, entry)
     elif is_odd(seen) or seen not in given:
         asked = f"{question} in round {entry.round + 1}" if entry.round else question
         what = f"{_quoted(seen)} was taken as the answer to {asked}, and {entry.step} ran on it"
-        yield violation(trace, "CO", "answer-strayed", what, entry)
+        yield violation(trace, "answer-strayed", what, entry)
     elif state.get(TOKEN, "") != answered(given[seen]).draft:
         what = f"{entry.step} acted on a draft other than the one that {question} had shown"
-        yield violation(trace, "CO", "draft-swapped", what, given[seen], entry)
+        yield violation(trace, "draft-swapped", what, given[seen], entry)
 
 
 def _consumed_twice(trace: Trace) -> Iterator[Finding]:
-    gated: dict[Visit, list[Event]] = defaultdict(list)
+    gated: dict[Visit, list[Entered]] = defaultdict(list)
     last_round = dict(trace.before.keys())
-    for recorded in trace.of("enter"):
+    for recorded in trace.of(Entered):
         # A duplicate may run a loop's last round again, on the state that has counted it.
         entry = replace(recorded, round=min(recorded.round, last_round[recorded.step]))
         if _gates(trace, entry) and not trace.asks(entry):
@@ -99,10 +106,10 @@ def _consumed_twice(trace: Trace) -> Iterator[Finding]:
         ]
         if extra:
             what = f"one question let {step} run {len(extra) + 1} times"
-            yield violation(trace, "CO", "consumed-twice", what, entries[0], *extra)
+            yield violation(trace, "consumed-twice", what, entries[0], *extra)
 
 
-def _left_in_doubt(trace: Trace, entry: Event, again: Event) -> bool:
+def _left_in_doubt(trace: Trace, entry: Entered, again: TypedEvent) -> bool:
     """Whether a fault cut the step short. A reply that is sent afterwards may take it up."""
     sent = trace.contested[again.seq]
     strikes = [strike for strike in trace.strikes if entry.seq < strike.seq < sent.seq]
@@ -113,30 +120,32 @@ def _left_in_doubt(trace: Trace, entry: Event, again: Event) -> bool:
 def _lost_answers(trace: Trace) -> Iterator[Finding]:
     # A racer may report a question that another has answered since, and an executor one whose
     # answer it has yet to read. So only the last word of an ordinary process counts.
-    last_words = {e.process: e.seq for e in trace.of("outcome")}
+    last_words = {e.process: e.seq for e in trace.of(Reported)}
     reports = set(last_words.values()) - set(trace.contested)
-    seen: dict[Asking, Event] = {}
+    seen: dict[Asking, Entered] = {}
     for event in trace.events:
-        if event.kind == "enter":
+        if isinstance(event, Entered):
             for asking in _gates(trace, event):
                 yield from _replaced(trace, seen.setdefault(asking, event), asking[0], event)
-        elif event.kind == "end" or event.seq in reports:
-            for prompt in map(Prompt.parse, event.detail.get("prompts", ())):
+        elif isinstance(event, Stopped) and (isinstance(event, Ended) or event.seq in reports):
+            for prompt in map(Prompt.parse, event.prompts):
                 if entry := seen.get(prompt[:2]):
                     what = f"{prompt.question} was asked again, though {entry.step} had its answer"
-                    yield violation(trace, "CO", "answer-lost", what, entry, event)
-    if "state" in trace.end.detail:
+                    yield violation(trace, "answer-lost", what, entry, event)
+    if trace.end.state is not None:
         # The result holds only the last round's answer.
         for question, entry in {q: entry for (q, _), entry in seen.items()}.items():
             yield from _replaced(trace, entry, question, trace.end)
 
 
-def _replaced(trace: Trace, first: Event, question: str, later: Event) -> Iterator[Finding]:
-    was, now = (e.detail["state"].get(answer_field(question)) for e in (first, later))
+def _replaced(
+    trace: Trace, first: Entered, question: str, later: Entered | Ended
+) -> Iterator[Finding]:
+    was, now = ((e.state or {}).get(answer_field(question)) for e in (first, later))
     if was and was != now:
         fate = f"became {_quoted(now)}" if now else "went missing"
         what = f"{first.step} acted on {_quoted(was)}, which then {fate}"
-        yield violation(trace, "CO", "answer-replaced", what, first, later)
+        yield violation(trace, "answer-replaced", what, first, later)
 
 
 def _quoted(answer: Any) -> str:

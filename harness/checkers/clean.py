@@ -7,17 +7,17 @@ from resume_conformance.harness.checkers.judgement import ending
 from resume_conformance.harness.checkers.liveness import finished_correctly
 from resume_conformance.harness.checkers.prefix import lost_state
 from resume_conformance.harness.checkers.trace import traces
-from resume_conformance.reports.history import Event
+from resume_conformance.reports.history import Entered, Event
 
 
 def wrong_clean_run(history: Sequence[Event]) -> str:
     """The cause and the fix, or nothing if the run was right."""
     trace = traces(history)[0]
     expected = list(trace.workflow.steps)
-    entered = [entry.step for entry in trace.of("enter")]
+    entered = [entry.step for entry in trace.of(Entered)]
     opening = "a run with no fault"
-    if trace.end.detail["status"] != "finished":
-        fix = async_fix(trace.end.detail.get("error", "")) or "Run linear/clean with -v to see why."
+    if trace.end.status != "finished":
+        fix = async_fix(trace.end.error) or "Run linear/clean with -v to see why."
         return f"{opening} {ending(trace.end)}. {fix}"
     if never := [step for step in expected if step not in entered]:
         fix = "Make each node call run.step(step, state), or await run.astep(step, state)."

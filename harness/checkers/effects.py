@@ -12,7 +12,7 @@ from resume_conformance.harness.checkers.judgement import (
 )
 from resume_conformance.harness.checkers.progress import repeats
 from resume_conformance.harness.checkers.trace import Trace, visit
-from resume_conformance.reports.history import Event
+from resume_conformance.reports.history import Applied, Entered, Requested, TypedEvent
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.graph.links import Visit, route
 
@@ -25,36 +25,36 @@ def effect_exactly_once(trace: Trace) -> Judgement:
     findings = doubled or list(_repeated_calls(trace))
     for call in missing_effects(trace):
         what = f"the run claimed success, but {never('took effect', call)}"
-        findings.append(violation(trace, "EO", "effect-missing", what, trace.end))
+        findings.append(violation(trace, "effect-missing", what, trace.end))
     return conclude(findings, unfinished(trace))
 
 
 def doubled_effects(trace: Trace) -> Iterator[Finding]:
-    by_call: dict[Visit, list[Event]] = defaultdict(list)
-    for effect in trace.of("effect"):
+    by_call: dict[Visit, list[TypedEvent]] = defaultdict(list)
+    for effect in trace.of(Applied):
         by_call[visit(effect)].append(effect)
     for (step, _), effects in by_call.items():
         if len(effects) > 1:
             noun = "charges" if step == "charge" else "effects"
             what = f"{step} ran again with a new key: {len(effects)} {noun}"
-            yield violation(trace, "EO", "effect-doubled", what, *effects[:2])
+            yield violation(trace, "effect-doubled", what, *effects[:2])
 
 
 def _repeated_calls(trace: Trace) -> Iterator[Finding]:
-    for finished_by, request in repeats(trace, "request"):
+    for finished_by, request in repeats(trace, Requested):
         what = f"the finished {request.step} was requested again; only its key stopped a repeat"
-        yield violation(trace, "EO", "call-repeated", what, finished_by, request)
+        yield violation(trace, "call-repeated", what, finished_by, request)
 
 
 def expected_visits(trace: Trace) -> list[Visit]:
     """The whole route, by the answers in the result, or else by those that steps saw."""
-    seen = {k: v for entry in trace.of("enter") for k, v in entry.detail["state"].items()}
-    return list(route(trace.workflow.blocks, seen | trace.end.detail.get("state", {})))
+    seen = {k: v for entry in trace.of(Entered) for k, v in entry.state.items()}
+    return list(route(trace.workflow.blocks, seen | (trace.end.state or {})))
 
 
 def missing_effects(trace: Trace) -> list[Visit]:
-    if trace.end.detail["status"] != "finished":
+    if trace.end.status != "finished":
         return []
-    applied = set(map(visit, trace.of("effect")))
+    applied = set(map(visit, trace.of(Applied)))
     calls = (v for v in expected_visits(trace) if trace.workflow.steps[v[0]].calls)
     return [call for call in calls if call not in applied]

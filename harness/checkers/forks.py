@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator
 
-from resume_conformance.harness.checkers.judgement import Judgement, conclude, ending, unfinished
+from resume_conformance.harness.checkers.judgement import (
+    Judgement,
+    conclude,
+    ending,
+    finding,
+    unfinished,
+)
 from resume_conformance.harness.checkers.trace import Fork, Trace, answered, visit
-from resume_conformance.reports.history import Event
+from resume_conformance.reports.history import Entered, Requested, Spawned
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.faults import FORKS, Fault
 from resume_conformance.scenarios.graph.state import answer_field, answer_text
@@ -18,12 +24,12 @@ def fork_determinism(trace: Trace) -> Judgement:
     fault = next(fault for fault in trace.scenario.faults if fault.kind in FORKS)
     findings = [f for fork in trace.forks for f in _wrong_requests(trace, fault, fork)]
     ends = [fork.end for fork in trace.forks]
-    if stuck := [end for end in ends if end.detail["status"] != "finished"]:
+    if stuck := [end for end in ends if end.status != "finished"]:
         return conclude(findings, f"a fork {ending(stuck[0])}")
-    first, *others = (end.detail.get("state") for end in ends)
+    first, *others = (end.state for end in ends)
     if any(state != first for state in others):
         message = f"two forks from {fault.at} with the same answer ended in different states"
-        findings.append(Finding("FD", "forks-differ", message, tuple(end.seq for end in ends)))
+        findings.append(finding("forks-differ", message, *(end.seq for end in ends)))
     return conclude(findings, _untested(trace, fault))
 
 
@@ -31,25 +37,25 @@ def _wrong_requests(trace: Trace, fault: Fault, fork: Fork) -> Iterator[Finding]
     wanted = _own_answer(trace, fault)
     opening = f'a fork from {fault.at} was answered "{wanted}", but'
     later = _requests_after(trace, fork, fault.at, fault.round)
-    if not later and fork.end.detail["status"] == "finished":
+    if not later and fork.end.status == "finished":
         message = f"{opening} it finished without sending anything"
-        yield Finding("FD", "fork-answer-ignored", message, (fork.spawn.seq, fork.end.seq))
+        yield finding("fork-answer-ignored", message, fork.spawn.seq, fork.end.seq)
     for request in _carrying_answer(trace, fault, fork):
-        if (sent := request.detail["answers"].get(fault.at)) != wanted:
+        if (sent := (request.answers or {}).get(fault.at)) != wanted:
             instead = f'"{sent}"' if sent else "no answer"
             message = f"{opening} {request.step} sent {instead}"
-            yield Finding("FD", "fork-answer-ignored", message, (fork.spawn.seq, request.seq))
+            yield finding("fork-answer-ignored", message, fork.spawn.seq, request.seq)
     for request in later:
-        if request.detail["token"] != _draft_shown(trace, fault):
+        if request.token != _draft_shown(trace, fault):
             message = f"{opening} {request.step} sent a new draft instead of the one that was shown"
-            yield Finding("FD", "fork-token-changed", message, (fork.spawn.seq, request.seq))
+            yield finding("fork-token-changed", message, fork.spawn.seq, request.seq)
 
 
 def _untested(trace: Trace, fault: Fault) -> str:
     """Why a fork that kept the first answer would have looked no different."""
     if not all(_carrying_answer(trace, fault, fork) for fork in trace.forks):
         return f"no call follows {fault.at} in its round, so none carried the answer"
-    seen = (entry.detail["state"].get(answer_field(fault.at)) for entry in trace.of("enter"))
+    seen = (entry.state.get(answer_field(fault.at)) for entry in trace.of(Entered))
     if _own_answer(trace, fault) in seen:
         return "the fork's answer had already won a race in the first branch"
     return ""
@@ -62,16 +68,16 @@ def _own_answer(trace: Trace, fault: Fault) -> str:
 
 def _draft_shown(trace: Trace, fault: Fault) -> str:
     """A fork goes back to the question as it was last answered."""
-    prompts = [answered(spawn) for spawn in trace.of("spawn") if "prompt" in spawn.detail]
+    prompts = [answered(spawn) for spawn in trace.of(Spawned) if spawn.prompt]
     return {prompt[:2]: prompt.draft for prompt in prompts}[fault.at, fault.round]
 
 
-def _requests_after(trace: Trace, fork: Fork, question: str, round_: int) -> list[Event]:
+def _requests_after(trace: Trace, fork: Fork, question: str, round_: int) -> list[Requested]:
     asker = trace.asker(question, round_)
     return [request for request in fork.requests if asker in trace.ancestors(visit(request))]
 
 
-def _carrying_answer(trace: Trace, fault: Fault, fork: Fork) -> list[Event]:
+def _carrying_answer(trace: Trace, fault: Fault, fork: Fork) -> list[Requested]:
     """In a loop, the next round's answer lawfully replaces the fork's."""
     replaced = _requests_after(trace, fork, fault.at, fault.round + 1)
     later = _requests_after(trace, fork, fault.at, fault.round)

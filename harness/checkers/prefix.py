@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from resume_conformance.harness.checkers.judgement import Judgement, conclude, unfinished, violation
 from resume_conformance.harness.checkers.progress import repeats, unsettled
 from resume_conformance.harness.checkers.trace import Trace, is_odd, visit
-from resume_conformance.reports.history import Event
+from resume_conformance.reports.history import Entered, Returned
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.graph.links import Visit
 from resume_conformance.scenarios.graph.state import EXTRA, VALUE
@@ -21,37 +21,37 @@ def prefix_continuation(trace: Trace) -> Judgement:
 
 
 def _repeated_steps(trace: Trace) -> Iterator[Finding]:
-    again = [(by, e) for by, e in repeats(trace, "enter") if not trace.asks(e)]
+    again = [(by, e) for by, e in repeats(trace, Entered) if not trace.asks(e)]
     if again:
         finished_by, first = again[0]
         *others, last = dict.fromkeys(event.step for _, event in again)
         steps = f"{', '.join(others)} and {last}" if others else last
         what = f"{steps} ran again, though already finished"
-        yield violation(trace, "PC", "step-repeated", what, finished_by, first)
+        yield violation(trace, "step-repeated", what, finished_by, first)
 
 
 def lost_state(trace: Trace) -> Iterator[Finding]:
-    returns: dict[Visit, Event] = {}
+    returns: dict[Visit, Returned] = {}
     for event in trace.events:
-        if event.kind == "return":
+        if isinstance(event, Returned):
             returns[visit(event)] = event
-        elif event.kind == "enter" and event.seq not in trace.contested:
+        elif isinstance(event, Entered) and event.seq not in trace.contested:
             for field, writer in _writers(trace, event, returns).items():
                 # In a loop, a parallel branch may have overwritten it in the next round.
                 newer = returns.get((writer.step, writer.round + 1), writer)
-                lawful = [e.detail["update"][field] for e in (writer, newer)]
-                if event.detail["state"].get(field) not in lawful:
+                lawful = [e.update[field] for e in (writer, newer)]
+                if event.state.get(field) not in lawful:
                     what = f"{event.step} did not see the {field} that {writer.step} had written"
-                    yield violation(trace, "PC", "state-lost", what, writer, event)
+                    yield violation(trace, "state-lost", what, writer, event)
 
 
-def _writers(trace: Trace, entry: Event, returns: dict[Visit, Event]) -> dict[str, Event]:
+def _writers(trace: Trace, entry: Entered, returns: dict[Visit, Returned]) -> dict[str, Returned]:
     """The return that last wrote each field before an entry. What checkpoint validity judges
     is left out."""
-    writers: dict[str, Event] = {}
+    writers: dict[str, Returned] = {}
     for earlier in trace.ancestors(visit(entry)):
         if writer := returns.get(earlier):
-            for field, value in writer.detail["update"].items():
+            for field, value in writer.update.items():
                 if field not in (VALUE, EXTRA) and not is_odd(value):
                     writers.setdefault(field, writer)
     return writers

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import dropwhile
+from typing import Any
 
 from resume_conformance.harness.checkers.effects import doubled_effects
 from resume_conformance.harness.checkers.judgement import (
@@ -17,7 +18,12 @@ from resume_conformance.harness.checkers.judgement import (
 from resume_conformance.harness.checkers.liveness import finished_correctly, refused_when_saved
 from resume_conformance.harness.checkers.prefix import lost_state
 from resume_conformance.harness.checkers.trace import Trace, is_odd
-from resume_conformance.reports.history import Event
+from resume_conformance.reports.history import (
+    Entered,
+    Reported,
+    Stopped,
+    TypedEvent,
+)
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.faults import DAMAGES, REDEPLOYS
 from resume_conformance.scenarios.graph.state import EXTRA, EXTRA_DEFAULT, VALUE
@@ -45,30 +51,30 @@ def checkpoint_validity(trace: Trace, unharmed: Trace | None) -> Judgement:
     return conclude([], unfinished(trace))
 
 
-def _sightings(trace: Trace) -> Iterator[tuple[str, Event]]:
-    """Who saw the state, and the event that holds what they saw."""
+def _sightings(trace: Trace) -> Iterator[tuple[str, dict[str, Any], TypedEvent]]:
+    """Who saw a state, that state, and the event that holds it."""
     for event in trace.events:
-        if event.kind == "enter":
-            yield event.step, event
-        elif "state" in event.detail:
-            yield "the result", event
+        if isinstance(event, Entered):
+            yield event.step, event.state, event
+        elif isinstance(event, Stopped) and event.state is not None:
+            yield "the result", event.state, event
 
 
 def _bad_values(trace: Trace) -> Iterator[Finding]:
-    for who, event in _sightings(trace):
-        for field, value in event.detail["state"].items():
+    for who, state, event in _sightings(trace):
+        for field, value in state.items():
             if is_odd(value) and field == VALUE:
                 what = f"the {trace.workflow.value} value came back as {value['repr']}"
-                yield violation(trace, "CV", "value-changed", what, event)
+                yield violation(trace, "value-changed", what, event)
             elif is_odd(value):
                 what = f"{who} got {value['repr']} as {field}, against the declared schema"
-                yield violation(trace, "CV", "invalid-seen", what, event)
+                yield violation(trace, "invalid-seen", what, event)
 
 
-def _restarts(trace: Trace) -> list[Event]:
+def _restarts(trace: Trace) -> list[Entered]:
     """The entries into the first step, after the run had got beyond it."""
     first = trace.workflow.first.name
-    beyond = dropwhile(lambda entry: entry.step == first, trace.of("enter"))
+    beyond = dropwhile(lambda entry: entry.step == first, trace.of(Entered))
     return [entry for entry in beyond if entry.step == first]
 
 
@@ -77,15 +83,15 @@ def _unnoticed_harm(trace: Trace) -> Iterator[Finding]:
         doubled = [f for f in doubled_effects(trace) if f.events[-1] > harm.seq]
         if restarts := [entry for entry in _restarts(trace) if entry.seq > harm.seq]:
             what = "the run silently started anew" + (", and repeated a call" if doubled else "")
-            yield violation(trace, "CV", "silent-restart", what, restarts[0])
+            yield violation(trace, "silent-restart", what, restarts[0])
         elif doubled:
             what = "the run went on from the wrong place, and repeated a call"
-            yield violation(trace, "CV", "damage-unnoticed", what, trace.end)
-        elif trace.end.detail["status"] == "finished" and (
+            yield violation(trace, "damage-unnoticed", what, trace.end)
+        elif trace.end.status == "finished" and (
             not finished_correctly(trace) or any(lost_state(trace))
         ):
             what = "the run went on with no error, and claimed success with work or state missing"
-            yield violation(trace, "CV", "damage-unnoticed", what, trace.end)
+            yield violation(trace, "damage-unnoticed", what, trace.end)
 
 
 def _missing_default(trace: Trace) -> Iterator[Finding]:
@@ -93,24 +99,24 @@ def _missing_default(trace: Trace) -> Iterator[Finding]:
     if _restarts(trace):
         return
     for redeploy in trace.faults("redeploy-add"):
-        for entry in trace.of("enter"):
+        for entry in trace.of(Entered):
             expected = entry.seq > redeploy.seq and not trace.asks(entry)
-            if expected and entry.detail["state"].get(EXTRA) != EXTRA_DEFAULT:
+            if expected and entry.state.get(EXTRA) != EXTRA_DEFAULT:
                 what = f"{entry.step} did not get the new field's default"
-                yield violation(trace, "CV", "default-missing", what, entry)
+                yield violation(trace, "default-missing", what, entry)
 
 
 def _judge_dropped_value(trace: Trace, unharmed: Trace | None) -> Judgement | None:
     """A value is dropped with the whole checkpoint, which shows as a new start, or by itself."""
     value, restarts = f"the {trace.workflow.value} value", _restarts(trace)
-    for who, event in _sightings(trace):
+    for who, state, event in _sightings(trace):
         due = event.step != trace.workflow.first.name or event in restarts
-        if due and VALUE not in event.detail["state"]:
+        if due and VALUE not in state:
             what = f"{value} had silently gone from the state that {who} got"
             symptom = f"{who} lacked {value}"
             if event in restarts:
                 what, symptom = f"{value} had silently not been saved", "the run began anew"
-            dropped = conclude([violation(trace, "CV", "value-dropped", what, event)])
+            dropped = conclude([violation(trace, "value-dropped", what, event)])
             return _if_unharmed_run_finishes(
                 None if unharmed and _restarts(unharmed) else unharmed, symptom, dropped
             )
@@ -121,12 +127,12 @@ def _judge_refusal(trace: Trace, unharmed: Trace | None) -> Judgement:
     end = trace.end
     if trace.faults("erase", *DAMAGES):
         return _if_unharmed_run_finishes(unharmed, f"recovery {ending(end)}", PASS)
-    if trace.faults("invalid-state") and end.detail["status"] == "failed":
+    if trace.faults("invalid-state") and end.status == "failed":
         return PASS
     if not (trace.workflow.value or trace.faults("invalid-state", *REDEPLOYS)):
         return conclude([], unfinished(trace))
-    what = f"the run could not be resumed from its own store: {end.detail['error']}"
-    rejected = conclude([violation(trace, "CV", "store-rejected", what, end)])
+    what = f"the run could not be resumed from its own store: {end.error}"
+    rejected = conclude([violation(trace, "store-rejected", what, end)])
     if unharmed and _refused_differently(trace, unharmed):
         return rejected
     return _if_unharmed_run_finishes(unharmed, f"recovery {ending(end)}", rejected)
@@ -140,13 +146,13 @@ def _refused_differently(trace: Trace, unharmed: Trace) -> bool:
 
 
 def _echoes_failure(trace: Trace) -> bool:
-    first, *_ = (outcome for outcome in trace.of("outcome") if refused(outcome))
+    first, *_ = (outcome for outcome in trace.of(Reported) if refused(outcome))
     return first.process != trace.end.process and _refusal(first) == _refusal(trace.end)
 
 
-def _refusal(event: Event) -> tuple[str, str]:
+def _refusal(event: Stopped) -> tuple[str, str]:
     """Its status and the type of its error."""
-    return event.detail["status"], event.detail["error"].partition(":")[0]
+    return event.status, event.error.partition(":")[0]
 
 
 def _if_unharmed_run_finishes(unharmed: Trace | None, what: str, judgement: Judgement) -> Judgement:

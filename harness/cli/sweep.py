@@ -11,7 +11,7 @@ from pathlib import Path
 from resume_conformance.harness.mock.routes import ServiceConfig, load_config
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.sweep.hiding import Hider
+from resume_conformance.harness.recording.redact import Hider
 from resume_conformance.harness.sweep.program import DEADLINE, JOBS, Program
 from resume_conformance.harness.sweep.summary import UNTESTED, exit_status, progress_line, summary
 from resume_conformance.harness.sweep.sweeper import Sweeper

@@ -3,16 +3,16 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.files import load_json, nested_too_deeply, write_atomically
-from resume_conformance.scenarios.faults import Aftermath, FaultKind
+from resume_conformance.scenarios.faults import KINDS, Aftermath, Judged
 from resume_conformance.scenarios.rules import fair_judges, first_flaw
-from resume_conformance.scenarios.scenario import Judged, Scenario
+from resume_conformance.scenarios.scenario import Scenario
 
 FORMAT = 1
 MAX_BYTES = 256 << 10
@@ -57,7 +57,7 @@ class _Workflow(_Strict):
 
 
 class _Fault(_Strict):
-    kind: FaultKind
+    kind: Literal[tuple(KINDS)]  # type: ignore[valid-type]
     at: str = ""
     round: int = 0
     count: int = 0

@@ -1,9 +1,9 @@
 """What a request says, as named fields, so that two requests can be compared."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
+from email import message_from_string, policy
 from hashlib import sha256
 from itertools import islice
 from typing import Any
@@ -14,8 +14,6 @@ MAX_FIELDS = 1000
 _MAX_DEPTH = 8
 _LONGEST_KEPT = 200
 QUERY = "?"
-_BOUNDARY = re.compile(r'boundary="?([^";]+)', re.IGNORECASE)
-_PART_NAME = re.compile(r'\bname="([^"]*)"')
 
 
 def fields_of(query: str, content_type: str, body: str) -> dict[str, str]:
@@ -35,18 +33,23 @@ def compact(value: str) -> str:
     return value if len(value) <= _LONGEST_KEPT else digest(value)
 
 
-def _body_fields(content_type: str, body: str) -> list[tuple[str, str]]:
-    # curl and urllib label JSON as a form unless told otherwise.
+def document_of(body: str) -> Any:
+    """The body as JSON, or None. curl and urllib label JSON as a form, so no label is asked for."""
     with suppress(ValueError, RecursionError):
-        document = json.loads(body.removeprefix("\ufeff"))
+        return json.loads(body.removeprefix("\ufeff"))
+    return None
+
+
+def _body_fields(content_type: str, body: str) -> list[tuple[str, str]]:
+    if (document := document_of(body)) is not None:
         for depth in (_MAX_DEPTH, 1, 0):
             pairs = list(islice(_flattened(document, "", depth), MAX_FIELDS + 1))
             if len(pairs) <= MAX_FIELDS:
                 return pairs
-    if boundary := _BOUNDARY.search(content_type):
-        parts = (part.partition("\r\n\r\n") for part in body.split(f"--{boundary[1]}"))
-        named = ((_PART_NAME.search(head), value) for head, _, value in parts)
-        return [(name[1], value.removesuffix("\r\n")) for name, value in named if name]
+    if content_type.lower().startswith("multipart/"):
+        form = message_from_string(f"Content-Type: {content_type}\n\n{body}", policy=policy.HTTP)
+        named = ((p.get_param("name", header="content-disposition"), p) for p in form.iter_parts())
+        return [(str(name), str(part.get_payload())) for name, part in named if name]
     if "x-www-form-urlencoded" in content_type.lower() and "=" in body:
         with suppress(ValueError):
             return parse_qsl(body, keep_blank_values=True, max_num_fields=MAX_FIELDS)

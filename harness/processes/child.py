@@ -1,49 +1,60 @@
 """The controller's handle on one worker process: messages both ways, and its end."""
 
 import asyncio
-import json
 import os
+import signal as signals
 import socket
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, TypeAlias
 
-from resume_conformance.harness.processes.errors import TrialError, raised_for
-from resume_conformance.harness.processes.idle import CAN_SEE_THREADS, sleeping_threads
+from resume_conformance.harness.processes.errors import OutputFlood, TrialError, raised_for
+from resume_conformance.harness.processes.idle import CAN_SEE_THREADS, is_dead, sleeping_threads
 from resume_conformance.harness.processes.output import FLOOD_MESSAGE, Echo, Output
 from resume_conformance.harness.processes.template import Template
-
-Message: TypeAlias = dict[str, Any]
+from resume_conformance.harness.worker.messages import (
+    Job,
+    Message,
+    Problem,
+    Proceed,
+    decode,
+    encode,
+)
+from resume_conformance.harness.worker.process_tree import family_of, in_proc
 
 _BETWEEN_POLLS = 0.001
+# Longer for a user's program, since nothing tells of a write that waits on another process.
+_BETWEEN_POLLS_OF_TREE = 0.005
 # Without /proc, a worker counts as asleep once it has been silent for this long.
 QUIET_PERIOD = 0.1
 
 
 class Child:
     """`on_message` gets what it sends. `on_end` is called once if it ends other than by `stop`,
-    with the problem, or with None if it just exited."""
+    with the problem, or with None if it just exited. With `tree`, its descendants are
+    settled and killed with it, even those that have left its process group."""
 
     def __init__(
         self,
         template: Template,
-        job: Message,
+        job: Job,
         on_message: Callable[[Message], None],
         on_end: Callable[[Exception | None], None],
         *,
         echo: Echo | None = None,
         fresh: bool = False,
+        tree: bool = False,
         env: Mapping[str, str] | None = None,
     ) -> None:
         self.status: int | None = None
         self.last_contact = time.monotonic()
         self._template, self._on_message, self._on_end = template, on_message, on_end
         self._unread = b""
+        self._older_processes = in_proc() if tree else None
         self._when_settled: dict[str, bytes] = {}
         self._loop = asyncio.get_running_loop()
         self._gone: asyncio.Future[None] = self._loop.create_future()
-        self.output = Output(echo, lambda: self._end(TrialError(f"a worker {FLOOD_MESSAGE}.")))
+        self.output = Output(echo, lambda: self._end(OutputFlood(f"a worker {FLOOD_MESSAGE}.")))
         self._socket, theirs = socket.socketpair()
         try:
             self.pid = template.fork(theirs.fileno(), self.output.write_end, fresh, env or {})
@@ -65,10 +76,16 @@ class Child:
     def silence(self) -> float:
         return time.monotonic() - self.last_contact
 
-    def answer(self, message: Message, /, **fields: Any) -> None:
-        """Let the worker go on from a rendezvous."""
-        if "id" in message:
-            self._send({"id": message["id"], **fields})
+    def members(self) -> list[int]:
+        older = self._older_processes
+        return [self.pid] if older is None else family_of(self.pid, older)
+
+    def answer(self, message: Message | None, order: Proceed | None = None) -> None:
+        """Let the worker go on, if it waits on this message."""
+        if message and message.ticket:
+            order = order or Proceed()
+            order.ticket = message.ticket
+            self._send(order)
 
     def signal(self, number: int) -> None:
         if not self.gone:
@@ -79,7 +96,16 @@ class Child:
         if not self.gone:
             self._gone.set_result(None)
             self._loop.remove_reader(self._socket)
+            descendants = self.members()[1:]
+            # Parents first, so that none sees its child die and acts on that.
+            for pid in [-self.pid, *descendants] if descendants else ():
+                with suppress(OSError):
+                    os.kill(pid, signals.SIGKILL)
             self.status = self._template.reap(self.pid)
+            # The template has adopted them. Until they are reaped, a lock or a pid file of
+            # theirs would look held to the recovery.
+            for pid in descendants:
+                self._template.reap(pid)
             self._socket.close()
             self.output.close()
 
@@ -95,10 +121,19 @@ class Child:
         return True
 
     def asleep(self) -> bool:
-        return not CAN_SEE_THREADS or sleeping_threads(self.pid) is not None
+        return not CAN_SEE_THREADS or self.sleeping() is not None
+
+    def sleeping(self) -> dict[str, bytes] | None:
+        """Each thread's scheduler counters if all are asleep, else None."""
+        counters: dict[str, bytes] = {}
+        for pid in self.members():
+            if (threads := sleeping_threads(pid)) is None and (pid == self.pid or not is_dead(pid)):
+                return None
+            counters |= threads or {}
+        return counters
 
     async def settle(self, idle: Callable[[], bool], limit: float) -> bool:
-        """Wait until `idle()` holds and no thread has run between two polls 1 ms apart."""
+        """Wait until `idle()` holds and no thread has run between two polls."""
         began = time.monotonic()
         while not self.gone and (waited := time.monotonic() - began) < limit:
             contact = self.last_contact
@@ -106,11 +141,13 @@ class Child:
                 await asyncio.sleep(QUIET_PERIOD / 10)
                 if idle() and self.silence > QUIET_PERIOD:
                     return True
-            elif before := idle() and sleeping_threads(self.pid):
+            elif before := idle() and self.sleeping():
                 # If no thread has run since it last settled, the time between has passed already.
-                if before != self._when_settled:
+                if self._older_processes is not None:
+                    await asyncio.sleep(_BETWEEN_POLLS_OF_TREE)
+                elif before != self._when_settled:
                     await _nap(_BETWEEN_POLLS)
-                unmoved = sleeping_threads(self.pid) == before and not self.has_unread()
+                unmoved = self.sleeping() == before and not self.has_unread()
                 if unmoved and idle() and contact == self.last_contact:
                     self._when_settled = before
                     return True
@@ -124,7 +161,7 @@ class Child:
         self.last_contact = time.monotonic()
         # A dead worker shows as the end of its stream, which is handled there.
         with suppress(OSError):
-            self._socket.sendall(json.dumps(message).encode() + b"\n")
+            self._socket.sendall(encode(message))
 
     def _receive(self) -> None:
         try:
@@ -134,8 +171,8 @@ class Child:
         self.last_contact = time.monotonic()
         *lines, self._unread = (self._unread + data).split(b"\n")
         try:
-            for message in map(json.loads, lines):
-                if message["type"] == "problem":
+            for message in map(decode, lines):
+                if isinstance(message, Problem):
                     raise raised_for(message, "the adapter failed")
                 if not self.gone:
                     self._on_message(message)

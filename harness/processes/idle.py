@@ -40,6 +40,13 @@ def sleeping_threads(pid: int) -> dict[str, bytes] | None:
     return counters
 
 
+def is_dead(pid: int) -> bool:
+    try:
+        return _read(f"/proc/{pid}/stat").rpartition(b")")[2][1:2] == b"Z"
+    except OSError:
+        return CAN_SEE_THREADS
+
+
 def asleep_for_good(pid: int) -> bool:
     """True if nothing could wake it: every thread waits without a timeout, on nothing outside."""
     machine = platform.machine()

@@ -6,10 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from resume_conformance.adapters.target import Target
-from resume_conformance.harness.processes.child import Child, Message
+from resume_conformance.harness.processes.child import Child
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.output import Echo
 from resume_conformance.harness.processes.template import Template
+from resume_conformance.harness.worker.messages import (
+    AdapterJob,
+    Message,
+    Operation,
+    Result,
+    RunInfo,
+)
 
 OPERATIONS = "resume_conformance.harness.worker.adapter.operations"
 # A fresh interpreter may take this many deadlines to import a framework.
@@ -78,27 +85,31 @@ class Launcher:
     def launch(
         self,
         entry: str,
-        job: Message,
+        operation: Operation,
+        run: RunInfo | None,
         on_message: Callable[[Message], None],
         on_end: Callable[[Exception | None], None],
         *,
-        name: str,
+        folder: str = ".",
         env: Mapping[str, str] | None = None,
     ) -> Child:
         """With `env`, the worker is a fresh interpreter that has those variables."""
         assert self._template, "warm_up comes first"
         target, echo = self.target, self.echo
-        common = {
-            "entry": f"{OPERATIONS}:{entry}",
-            "factory": target.factory,
-            "options": dict(target.options),
-            "search_path": list(target.search_path),
-            "folder": ".",
-            "tracebacks": echo is not None,
-        }
+        name = (run and run.process) or entry
+        job = AdapterJob(
+            f"{OPERATIONS}:{entry}",
+            run.scratch if run else folder,
+            target.search_path,
+            target.factory,
+            dict(target.options),
+            echo is not None,
+            operation,
+            run,
+        )
         return Child(
             self._template,
-            common | job,
+            job,
             on_message,
             on_end,
             echo=(lambda line: echo(f"{name} | {line}")) if echo else None,
@@ -106,26 +117,27 @@ class Launcher:
             env=env,
         )
 
-    async def result_of(self, entry: str, job: Message) -> Any:
+    async def result_of(self, entry: str, operation: Operation, run: RunInfo | None = None) -> Any:
         """Run a job that has one result."""
-        child, message = await self.until_result(entry, job)
+        child, message = await self.until_result(entry, operation, run)
         child.stop()
-        return message["value"]
+        return message.value
 
-    async def until_result(self, entry: str, job: Message) -> tuple[Child, Message]:
+    async def until_result(
+        self, entry: str, operation: Operation, run: RunInfo | None = None, folder: str = "."
+    ) -> tuple[Child, Result]:
         """Run a job as far as its result, and leave its worker running."""
-        result: asyncio.Future[Message] = asyncio.get_running_loop().create_future()
+        result: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
 
         def on_end(problem: Exception | None) -> None:
             if not result.done():
                 result.set_exception(problem or child.unreported_end())
 
-        child = self.launch(entry, job, result.set_result, on_end, name=entry)
+        child = self.launch(entry, operation, run, result.set_result, on_end, folder=folder)
         try:
             return child, await asyncio.wait_for(result, self.startup_limit)
         except BaseException as error:
             child.stop()
             if isinstance(error, TimeoutError):
-                what = job.get("method", entry)
-                raise TrialError(f"the adapter hung in {what}.") from None
+                raise TrialError(f"the adapter hung in {operation.method}.") from None
             raise

@@ -1,7 +1,6 @@
 """The controller's handle on a template process."""
 
 import asyncio
-import json
 import os
 import shutil
 import signal
@@ -16,6 +15,7 @@ import resume_conformance
 from resume_conformance.harness.processes.environment import new_home, worker_environment
 from resume_conformance.harness.processes.errors import TrialError, raised_for
 from resume_conformance.harness.processes.output import FLOOD_MESSAGE, Echo, Output
+from resume_conformance.harness.worker.messages import Fork, Import, Message, Reap, decode, encode
 
 _PACKAGE = Path(resume_conformance.__file__).parent
 _REPLY_SECONDS = 60
@@ -63,19 +63,14 @@ class Template:
     ) -> None:
         """Import modules for later workers to inherit. Those of `preload` may fail to import."""
         what = f"importing {', '.join(modules) or 'the worker'}"
-        request = {
-            "import": modules,
-            "preload": preload,
-            "search_path": search_path,
-            "litter": [str(self.home)],
-        }
+        request = Import(modules, preload, search_path, str(self.home))
         loop = asyncio.get_running_loop()
         self._importing = True
         self._socket.setblocking(False)
         line = b""
         try:
             async with asyncio.timeout(limit):
-                await loop.sock_sendall(self._socket, json.dumps(request).encode())
+                await loop.sock_sendall(self._socket, encode(request))
                 while not line.endswith(b"\n"):
                     line += (data := await loop.sock_recv(self._socket, 1 << 16))
                     if not data:
@@ -89,21 +84,20 @@ class Template:
             raise TrialError(f"{what} {why}.{self._output.last_words}") from None
         self._importing = False
         self._socket.settimeout(_REPLY_SECONDS)
-        reply = json.loads(line)
-        self.threads = reply["threads"]
-        if "problem" in reply:
-            raise raised_for(reply["problem"], f"{what} failed")
+        reply = decode(line)
+        self.threads = reply.threads
+        if reply.problem:
+            raise raised_for(reply.problem, f"{what} failed")
 
     def fork(self, channel: int, output: int, fresh: bool, env: Mapping[str, str]) -> int:
-        """A `fresh` worker replaces itself with a new interpreter, which also gets `env`."""
-        pid: int = self._request({"fresh": fresh, "env": dict(env)}, [channel, output])["pid"]
+        pid: int = self._request(Fork(fresh, dict(env)), [channel, output])
         self._children.add(pid)
         return pid
 
     def reap(self, pid: int) -> int | None:
         """SIGKILL a worker's process group and wait for it. None if the template is gone."""
         try:
-            status: int = self._request({"reap": pid}, [])["status"]
+            status: int = self._request(Reap(pid), [])
         except TrialError:
             return None
         self._children.discard(pid)
@@ -131,10 +125,10 @@ class Template:
         self._flooded = True
         self._kill_groups()
 
-    def _request(self, request: dict[str, Any], descriptors: list[int]) -> Any:
+    def _request(self, request: Message, descriptors: list[int]) -> Any:
         try:
-            socket.send_fds(self._socket, [json.dumps(request).encode()], descriptors)
-            return json.loads(self._socket.recv(1 << 12))
+            socket.send_fds(self._socket, [encode(request)], descriptors)
+            return decode(self._socket.recv(1 << 12)).value
         except (OSError, ValueError):
             self.close()
             raise TrialError("the template process died during the trial.") from None

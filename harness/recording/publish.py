@@ -6,6 +6,7 @@ from importlib import metadata
 
 from msgspec.structs import replace
 
+from resume_conformance.harness.recording.redact import Hider
 from resume_conformance.reports.matrix import matrix_of
 from resume_conformance.reports.results import FORMAT, Results, TargetResult, Trial
 
@@ -26,4 +27,28 @@ def results_of(
         tool_version=metadata.version("resume-conformance"),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         notes=tuple(notes),
+    )
+
+
+def hidden(trial: Trial, hide: Hider) -> Trial:
+    """Once more at the end, as a later run may have shown a word to be a secret."""
+    history = (
+        replace(
+            event,
+            text=hide(event.text),
+            step=hide(event.step),
+            detail={n: hide(v) if isinstance(v, str) else v for n, v in event.detail.items()},
+        )
+        for event in trial.history
+    )
+    return replace(
+        trial,
+        findings=tuple(replace(f, message=hide(f.message)) for f in trial.findings),
+        reasons={name: hide(reason) for name, reason in trial.reasons.items()},
+        notes=tuple(map(hide, trial.notes)),
+        summary=hide(trial.summary),
+        requests={hide(label): count for label, count in trial.requests.items()},
+        effects={hide(label): count for label, count in trial.effects.items()},
+        rerun=hide(trial.rerun),
+        history=tuple(history),
     )

@@ -16,7 +16,7 @@ import pytest
 from resume_conformance.harness.mock.routes import config_from, load_config
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.sweep.hiding import Hider
+from resume_conformance.harness.recording.redact import Hider
 from resume_conformance.harness.sweep.program import DEADLINE, JOBS, Program, own_environment
 from resume_conformance.harness.sweep.summary import exit_status, summary
 from resume_conformance.harness.sweep.sweeper import Sweeper

@@ -1,12 +1,13 @@
 """The points of a sweep: each is one run, with one fault."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from resume_conformance.harness.mock.service import Request
-from resume_conformance.harness.sweep.calls import Call, Calls
+from resume_conformance.harness.checkers.sweep.calls import Call, Calls
+from resume_conformance.harness.mock.content import digest
+from resume_conformance.reports.history import Requested
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,18 @@ _OF_REPLIES = [
 ]
 
 
-def points_of(calls: Calls, replies: bool, hide: Callable[[str], str]) -> list[Point]:
-    made: list[tuple[Request, Call, int]] = [
+def points_of(
+    calls: Calls, shapes: Mapping[int, Mapping[str, str]], replies: bool, hide: Callable[[str], str]
+) -> list[Point]:
+    """`shapes` are the first clean run's values, as digests would give each sweep other ids."""
+    made: list[tuple[Requested, Call, int]] = [
         (request, call, index) for call in calls.all for index, request in enumerate(call.requests)
     ]
     points, taken = [], set[str]()
-    for request, call, index in sorted(made, key=lambda entry: entry[0].arrived):
-        words = f"{hide(call.label)[:_LONGEST_NAME]} {call.mark}"
+    for request, call, index in sorted(made, key=lambda entry: entry[0].seq):
+        words = hide(call.label)[:_LONGEST_NAME]
+        if call.telling is not None:
+            words += " " + digest(repr([(n, shapes[request.seq][n]) for n in call.telling]))[:4]
         stem = re.sub(r"[\W_]+", "-", words.lower()).strip("-")
         name, number = stem, 1
         while name in taken:
@@ -44,7 +50,7 @@ def points_of(calls: Calls, replies: bool, hide: Callable[[str], str]) -> list[P
         summary = f"Killed when {title} has arrived and is not applied"
         points.append(Point(f"{name}/before", summary, "before", call, index))
         # Nothing is applied for a read, so a second kill would find the same state.
-        if request.kind != "read":
+        if request.treated_as != "read":
             summary = f"Killed when {title} is applied and not answered"
             points.append(Point(f"{name}/after", summary, "after", call, index))
     return points + (_OF_REPLIES if replies else [])

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from resume_conformance.harness.mock.routes import ServiceConfig
-from resume_conformance.harness.processes.child import Message
 from resume_conformance.harness.processes.environment import QUIET
 from resume_conformance.harness.processes.output import Echo
+from resume_conformance.harness.worker.messages import ProgramJob
 from resume_conformance.reports.errors import InputError
 
 JOBS = "resume_conformance.harness.worker.program.jobs"
@@ -41,24 +41,14 @@ class Program:
                     "STRIPE_API_BASE, or a name and a path such as OPENAI_BASE_URL=/v1."
                 )
 
-    def job(self, part: str, port: int, state_dir: Path, run_id: str) -> Message:
+    def job(self, part: str, port: int, state_dir: Path, run_id: str) -> ProgramJob:
         url = f"http://127.0.0.1:{port}"
         env = own_environment()
         env |= {"RESUME_SERVICE_URL": url, "RESUME_STATE_DIR": str(state_dir)}
         env |= {"RESUME_RUN_ID": run_id}
         env |= {name: url + path for name, _, path in (n.partition("=") for n in self.url_env)}
-        return {
-            "entry": f"{JOBS}:{self.kind}",
-            "folder": str(Path.cwd()),
-            "search_path": [],
-            "program": self.parts[part],
-            "env": env,
-            "url": url,
-            "port": port,
-            "state_dir": str(state_dir),
-            "id": run_id,
-            "allow": self.allow,
-        }
+        entry, folder = f"{JOBS}:{self.kind}", str(Path.cwd())
+        return ProgramJob(entry, folder, (), self.parts[part], env, port, self.allow)
 
 
 def own_environment() -> dict[str, str]:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from resume_conformance.harness.checkers.sweep import judge
+from resume_conformance.harness.checkers.sweep.calls import Calls
+from resume_conformance.harness.checkers.sweep.rules import faults_of_any_run
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.idle import CAN_SEE_THREADS
 from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.recording.publish import results_of
-from resume_conformance.harness.sweep import trials
-from resume_conformance.harness.sweep.calls import Calls
-from resume_conformance.harness.sweep.hiding import Hider
-from resume_conformance.harness.sweep.judge import faults_of_any_run, finished
+from resume_conformance.harness.recording.publish import hidden, results_of
+from resume_conformance.harness.recording.redact import Hider
 from resume_conformance.harness.sweep.points import CLEAN, Point, points_of
 from resume_conformance.harness.sweep.program import Program
 from resume_conformance.harness.sweep.run import Run
@@ -44,6 +44,7 @@ class Sweeper:
     only: Sequence[str] = ()
     workers: int = 1
     on_trial: Callable[[Trial], None] = lambda trial: None
+    _clean: list[Run] = field(default_factory=list)
     _points: list[Point] = field(default_factory=list)
     _trials: dict[str, Trial] = field(default_factory=dict)
 
@@ -54,7 +55,9 @@ class Sweeper:
             self._points = [CLEAN]
             self._keep(untestable.args[0])
             return
-        self._points = self._chosen(points_of(calls, "reply" in self.program.parts, self.hider))
+        self._points = self._chosen(
+            points_of(calls, self._clean[0].shapes, "reply" in self.program.parts, self.hider)
+        )
         waiting = iter(self._points)
 
         async def work() -> None:
@@ -68,43 +71,44 @@ class Sweeper:
         done = [self._trials[point.id] for point in self._points if point.id in self._trials]
         in_python = self.program.kind == "function"
         row = TargetResult(
-            trials.TARGET,
+            judge.TARGET,
             versions={"python": platform.python_version()} if in_python else {},
             summary="Your program, killed at each of its calls",
             calls={part: self.hider(shown) for part, shown in self.program.shown.items()},
             notes=(*notes, *([] if CAN_SEE_THREADS else [_NO_PROC])),
         )
-        shown = [trials.hidden(trial, self.hider) for trial in done]
+        shown = [hidden(trial, self.hider) for trial in done]
         return results_of([row], shown, complete=0 < len(done) == len(self._points))
 
     async def _discover(self) -> Calls:
         first = await self._clean_run("the clean run failed:")
-        if not first.effects:
-            raise _Untestable(trials.unjudged(first, "unknown", _NO_EFFECT))
+        if not first.trace.effects:
+            raise _Untestable(judge.unjudged(first.trace, "unknown", _NO_EFFECT))
         second = await self._clean_run(f"the second clean run failed. {_KEEP_STATE} This time,")
-        calls = Calls(first.requests, second.requests)
+        calls = Calls(first.trace.requests, second.trace.requests)
         if calls.differences:
             reason = (
                 f"two clean runs differ in their effects. {_KEEP_STATE} If part of a path is "
                 "new each time, put * for it in a route.\n" + "\n".join(calls.differences[:10])
             )
-            raise _Untestable(trials.unjudged(second, "unknown", reason))
+            raise _Untestable(judge.unjudged(second.trace, "unknown", reason))
         return calls
 
     async def _clean_run(self, if_it_fails: str) -> Run:
         run = Run(self.program, self.template, self.hider, CLEAN, None)
         if broken := await _play(run):
             raise _Untestable(broken)
-        if not finished(run):
-            reason = f"{if_it_fails} {trials.failure_of(run)}"
-            raise _Untestable(trials.unjudged(run, "unknown", reason))
-        if any(faults_of_any_run(run)):
-            raise _Untestable(trials.unjudged(run, "unknown", "no kill was tried"))
+        if not run.trace.finished:
+            reason = f"{if_it_fails} {judge.failure_of(run.trace)}"
+            raise _Untestable(judge.unjudged(run.trace, "unknown", reason))
+        if any(faults_of_any_run(run.trace)):
+            raise _Untestable(judge.unjudged(run.trace, "unknown", "no kill was tried"))
+        self._clean.append(run)
         return run
 
     async def _try(self, point: Point, calls: Calls) -> Trial:
         run = Run(self.program, self.template, self.hider, point, calls)
-        return await _play(run) or trials.judged(run, calls)
+        return await _play(run) or judge.judged(run.trace, calls)
 
     def _chosen(self, points: list[Point]) -> list[Point]:
         known = {point.id: point for point in points}
@@ -125,5 +129,5 @@ async def _play(run: Run) -> Trial | None:
     try:
         await run.play()
     except (TrialError, OSError) as problem:
-        return trials.unjudged(run, "error", str(problem))
+        return judge.unjudged(run.trace, "error", str(problem))
     return None

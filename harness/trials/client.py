@@ -6,13 +6,15 @@ Where a reply is only a message, the same operations keep one executor up beside
 import asyncio
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from resume_conformance.harness.processes.child import Message
+from resume_conformance.adapters.api import Asked
 from resume_conformance.harness.trials.handle import WorkerHandle
 from resume_conformance.harness.trials.hooks import HeldRace, Hooks, Race, until
 from resume_conformance.harness.trials.pool import WorkerPool
-from resume_conformance.harness.trials.result import OperationResult, most_telling
+from resume_conformance.harness.trials.result import most_telling
+from resume_conformance.harness.worker.messages import Operation, OperationResult, Proceed
+from resume_conformance.reports.history import Spawned
 from resume_conformance.scenarios.graph.state import Prompt
 
 
@@ -20,19 +22,23 @@ from resume_conformance.scenarios.graph.state import Prompt
 class Answer:
     """An answer to a question, as `OperationResult.questions` holds it."""
 
-    asked: Message
+    asked: Asked
     text: str
     addressed: bool = True
 
     @property
     def prompt(self) -> Prompt:
-        return Prompt.parse(self.asked["prompt"])
+        return Prompt.parse(self.asked.prompt)
 
     @property
-    def job(self) -> Message:
+    def operation(self) -> Operation:
         if self.addressed:
-            return {"method": "reply", "asked": self.asked, "answer": self.text}
-        return {"method": "reply_unaddressed", "answer": self.text}
+            return Operation("reply", (self.asked, self.text))
+        return Operation("reply_unaddressed", (self.text,))
+
+    def spawn(self, role: str, text: str = "") -> Spawned:
+        text = text or f"answers {self.prompt.question}: {self.text}"
+        return Spawned(role=role, text=text, prompt=self.asked.prompt, answer=self.text)
 
 
 class RunClient:
@@ -48,20 +54,22 @@ class RunClient:
 
     async def recover_and_wait(self) -> OperationResult:
         """Recover, and give an executor the time to act on messages that it already has."""
-        if not self._pool.settings.executor:
+        if not self._pool.settings.adapter.executor:
             return await self.recover()
-        result = await self._raise_executor("recover", "recovers the run", {"method": "recover"})
-        return await self._news(self._pool.settings.delivery_delay, result)
+        result = await self._start_executor(
+            Spawned(role="recover", text="recovers the run"), Operation("recover")
+        )
+        return await self._next_result(self._pool.settings.adapter.delivery_delay, result)
 
     async def fork(self, answer: Answer, with_answer: bool) -> OperationResult:
-        job = answer.job | {"method": "fork_with_answer"}
-        if not with_answer:
-            job = {"method": "fork", "asked": answer.asked}
         text = f"forks from {answer.prompt.question}"
-        detail = self._detail(answer) if with_answer else {}
-        if self._pool.settings.executor:
-            return await self._raise_executor("fork", text, job, **detail)
-        return await self.finish([self._pool.launch("fork", text, job, **detail)])
+        spawn, operation = Spawned(role="fork", text=text), Operation("fork", (answer.asked,))
+        if with_answer:
+            spawn = answer.spawn("fork", text)
+            operation = Operation("fork_with_answer", (answer.asked, answer.text))
+        if self._pool.settings.adapter.executor:
+            return await self._start_executor(spawn, operation)
+        return await self.finish([self._pool.launch(spawn, operation)])
 
     async def reply(self, answer: Answer, role: str = "reply") -> OperationResult:
         await self._ready_executor()
@@ -84,7 +92,7 @@ class RunClient:
         self, answer: Answer, gated: Collection[str]
     ) -> tuple[OperationResult, bool]:
         """Send a duplicate while the first answer's step is held. Also says if it ever was."""
-        # An executor raised under the usual holds may wait at its writes, which nobody here frees.
+        # An executor started under the usual hooks may wait at its writes, which nobody here frees.
         with self.using(Hooks()):
             await self._ready_executor()
         with self.using(race := HeldRace(gated, race=False)):
@@ -100,23 +108,23 @@ class RunClient:
                 if not race.holds(runner):
                     return await outcome, False
                 late = self._send("duplicate", answer)
-                reports = await asyncio.gather(self.finish([late]), race.release_after(late))
-                return most_telling([await outcome, reports[0]]), True
+                results = await asyncio.gather(self.finish([late]), race.release_after(late))
+                return most_telling([await outcome, results[0]]), True
             finally:
                 outcome.cancel()
 
     async def finish(self, workers: Sequence[WorkerHandle]) -> OperationResult:
         """Wait for workers and end them. The one that got furthest speaks for the run."""
 
-        reports: list[OperationResult] = []
+        results: list[OperationResult] = []
 
         async def finished(worker: WorkerHandle) -> None:
-            reports.append(result := await self._pool.outcome(worker))
+            results.append(result := await self._pool.outcome(worker))
             await self._pool.dismiss(worker, result)
 
         await asyncio.gather(*map(finished, workers))
         # A loser may have seen the question still open, so of equals the last to end is right.
-        return most_telling(reversed(reports))
+        return most_telling(reversed(results))
 
     @contextmanager
     def using(self, hooks: Hooks) -> Iterator[None]:
@@ -126,28 +134,31 @@ class RunClient:
         finally:
             self._pool.hooks = usual
 
-    def _send(self, role: str, answer: Answer, **more: object) -> WorkerHandle:
-        text = f"answers {answer.prompt.question}: {answer.text}"
-        return self._pool.launch(role, text, answer.job | more, **self._detail(answer))
-
-    def _detail(self, answer: Answer) -> Message:
-        return {"prompt": answer.asked["prompt"], "answer": answer.text}
+    def _send(
+        self, role: str, answer: Answer, barrier: bool = False, threads: int = 0
+    ) -> WorkerHandle:
+        operation = replace(answer.operation, barrier=barrier, threads=threads)
+        return self._pool.launch(answer.spawn(role), operation)
 
     async def _run_alone(self, method: str, text: str) -> OperationResult:
         await self._retire_executor()
-        return await self.finish([self._pool.launch(method, text, {"method": method})])
+        return await self.finish(
+            [self._pool.launch(Spawned(role=method, text=text), Operation(method))]
+        )
 
-    async def _raise_executor(
-        self, role: str, text: str, job: Message, **detail: object
-    ) -> OperationResult:
+    async def _start_executor(self, spawn: Spawned, operation: Operation) -> OperationResult:
         await self._retire_executor()
-        self._executor = self._pool.launch(role, text, job, **detail)
+        self._executor = self._pool.launch(spawn, operation)
         self._executor_result = await self._pool.outcome(self._executor)
         return self._executor_result
 
     async def _ready_executor(self) -> None:
-        if self._pool.settings.executor and (not self._executor or self._executor.child.gone):
-            await self._raise_executor("executor", "waits for messages", {"method": "recover"})
+        if self._pool.settings.adapter.executor and (
+            not self._executor or self._executor.child.gone
+        ):
+            await self._start_executor(
+                Spawned(role="executor", text="waits for messages"), Operation("recover")
+            )
 
     async def _retire_executor(self) -> None:
         if executor := self._executor:
@@ -162,16 +173,16 @@ class RunClient:
             await self._retire_executor()
             return result
         settings = self._pool.settings
-        return await self._news(
-            settings.deadline / 2 if expected else settings.delivery_delay, None
+        return await self._next_result(
+            settings.deadline / 2 if expected else settings.adapter.delivery_delay, None
         )
 
-    async def _news(self, patience: float, known: OperationResult | None) -> OperationResult:
+    async def _next_result(self, patience: float, known: OperationResult | None) -> OperationResult:
         """What the executor says next. It is then ended, like any other worker."""
         executor = self._executor
         assert executor
         if executor.resting and (known is None or known.status == "parked"):
-            executor.child.answer(executor.resting, watch=patience)
+            executor.child.answer(executor.resting, Proceed(watch=patience))
             executor.expect_more()
         result = self._executor_result = await self._pool.outcome(executor)
         await self._retire_executor()

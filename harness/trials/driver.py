@@ -1,28 +1,30 @@
 """Plays the user of one run: starts it, recovers it after each crash, and answers its questions."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
-from typing import cast
 
-from resume_conformance.adapters.damage import Damage
-from resume_conformance.harness.processes.child import Message
+from resume_conformance.adapters.api import Asked
 from resume_conformance.harness.trials.client import Answer, RunClient
 from resume_conformance.harness.trials.hooks import HeldRace, Hooks, Race
 from resume_conformance.harness.trials.injector import Injector, Schedule
 from resume_conformance.harness.trials.pool import WorkerPool
-from resume_conformance.harness.trials.result import OperationResult, most_telling
-from resume_conformance.scenarios.faults import DUPLICATES, FORKS, RACES, REDEPLOYS, Fault
+from resume_conformance.harness.trials.result import as_event, most_telling
+from resume_conformance.harness.worker.messages import OperationResult
+from resume_conformance.reports.history import Copied, Ended, Faulted, Rewound
+from resume_conformance.scenarios.faults import (
+    AFTERMATHS,
+    DUPLICATES,
+    FORKS,
+    RACES,
+    REDEPLOYS,
+    Aftermath,
+    Fault,
+)
 from resume_conformance.scenarios.graph.links import dependencies
-from resume_conformance.scenarios.graph.state import Prompt, answer_text
+from resume_conformance.scenarios.graph.state import answer_text
 from resume_conformance.scenarios.scenario import Scenario
 
 COPIES = FORKS_TAKEN = 2
-_DAMAGE_TEXT: dict[Damage, str] = {
-    "cut": "the newest checkpoint was cut short",
-    "empty": "the newest checkpoint was emptied",
-    "stateless": "the newest checkpoint lost its state",
-}
 
 
 class Driver:
@@ -31,7 +33,7 @@ class Driver:
         self._schedule = Schedule(scenario.faults)
         self._client = RunClient(pool)
         pool.hooks = self._injector = Injector(pool, self._schedule)
-        pool.extra_field = bool(self._schedule.find(["redeploy-drop"]))
+        pool.run.extra_field = bool(self._schedule.find(["redeploy-drop"]))
         self._given: dict[tuple[str, int], Answer] = {}
         # Questions that have had their answer, and must not get it again.
         self._spent: set[tuple[str, int]] = set()
@@ -41,7 +43,7 @@ class Driver:
     async def drive(self) -> None:
         result = await self._carry_on(await self._client.start())
         if result.status == "finished" and (fault := self._schedule.find(["recover-finished"])):
-            self._fire(fault, "recovery of a finished run")
+            self._fire(fault)
             with self._client.using(Hooks()):
                 self._end(await self._client.recover())
         if result.status == "finished" and (fault := self._schedule.find(FORKS)):
@@ -67,73 +69,68 @@ class Driver:
                 return self._end(result)
 
     def _end(self, result: OperationResult) -> OperationResult:
-        self._pool.record("end", result.text, result.process, **result.detail())
+        self._pool.ledger.add(as_event(Ended, result))
         return result
 
-    def _fire(self, fault: Fault, cause: str) -> None:
-        self._pool.record("fault", cause, **self._schedule.fire(fault, cause))
+    def _fire(self, fault: Fault) -> None:
+        self._pool.ledger.add(self._schedule.fire(fault, Faulted()))
 
     async def _recover(self, faults: Collection[Fault]) -> OperationResult:
         for aftermath in (fault.then for fault in faults if fault.then):
             if not await self._ruin_store(aftermath):
                 return OperationResult("abandoned", error="there was no checkpoint to damage")
         # An answer that no step has seen may have died with its process, so it may be given again.
-        self._spent = {q for q in self._spent if self._given[q].text in self._pool.values_seen}
+        self._spent = {
+            q for q in self._spent if self._given[q].text in self._pool.ledger.values_seen
+        }
         result = await (self._client.recover_and_wait() if self._given else self._client.recover())
-        untouched = set(self._pool.entered) <= {(self._workflow.first.name, 0)}
+        untouched = set(self._pool.ledger.entered) <= {(self._workflow.first.name, 0)}
         if result.refused and untouched and not (self._ruined or self._injector.interruptions):
             # Nothing is lost by a new start. If that fails too, the first refusal is the news.
             anew = await self._client.start()
             return result if anew.refused and not self._injector.interruptions else anew
         return result
 
-    async def _ruin_store(self, how: str) -> bool:
+    async def _ruin_store(self, how: Aftermath) -> bool:
         self._ruined = True
         if how == "erase":
             await self._pool.tamper("erase_store")
-            cause = "the store was lost"
-        elif await self._pool.tamper("damage_store", arguments=[how]):
-            cause = _DAMAGE_TEXT[cast(Damage, how)]
-        else:
+        elif not await self._pool.tamper("damage_store", how):
             return False
-        self._pool.record("fault", cause, kind=how, cause=cause)
+        words = AFTERMATHS[how].words
+        self._pool.ledger.add(Faulted(text=words, kind=how, cause=words))
         return True
 
     async def _recover_copies(self) -> OperationResult:
         """Each copy is put back at the store's own path, which a checkpoint may have recorded."""
         pool, saved = self._pool, str(self._pool.folder / "snapshot")
-        await pool.tamper("copy_store", path=saved)
-        pool.record("snapshot", "the store and the service are copied")
-        before = (pool.applied, pool.entered, pool.values_seen, self._given, self._spent)
+        await pool.tamper("copy_store", saved)
+        pool.ledger.add(Copied(text=AFTERMATHS["copy"].words))
+        ledger, stored, given, spent = pool.ledger, pool.service.stored, self._given, self._spent
         self._schedule.pending.clear()
         for copy in range(COPIES):
             if copy:
-                await pool.tamper("restore_store", path=saved)
-                pool.record("rewind", "the store and the service are put back")
-            pool.applied, pool.entered = set(before[0]), Counter(before[1])
-            pool.values_seen, self._given = set(before[2]), dict(before[3])
-            self._spent = set(before[4])
+                await pool.tamper("restore_store", saved)
+                pool.ledger.add(Rewound(text="the store and the service are put back"))
+            pool.ledger, pool.service.stored = ledger.branch(), dict(stored)
+            self._given, self._spent = dict(given), set(spent)
             if pool.settings.vary_hash_seeds:
                 pool.worker_env = {"PYTHONHASHSEED": str(copy + 1)}
             result = await self._carry_on(await self._recover(()))
         return result
 
-    def _next_question(self, result: OperationResult) -> Message | None:
+    def _next_question(self, result: OperationResult) -> Asked | None:
         order = list(self._workflow.askers)[:: -1 if self._scenario.answers_reversed else 1]
-        unanswered = [
-            q for q in result.questions if Prompt.parse(q["prompt"])[:2] not in self._spent
-        ]
-        return min(
-            unanswered, key=lambda q: order.index(Prompt.parse(q["prompt"])[0]), default=None
-        )
+        unanswered = [q for q in result.questions if (q.question, q.round) not in self._spent]
+        return min(unanswered, key=lambda q: order.index(q.question), default=None)
 
-    def _answer_for(self, asked: Message, contrary: bool = False) -> Answer:
-        question, round_, _ = Prompt.parse(asked["prompt"])
+    def _answer_for(self, asked: Asked, contrary: bool = False) -> Answer:
+        question, round_ = asked.question, asked.round
         contrary |= (question, round_) == self._forked_at
         yes = (question not in self._scenario.declines) != contrary
         return Answer(asked, answer_text(self._workflow, question, round_, yes))
 
-    async def _answer(self, asked: Message) -> OperationResult:
+    async def _answer(self, asked: Asked) -> OperationResult:
         answer = self._answer_for(asked)
         place = answer.prompt[:2]
         if self._schedule.find(["unaddressed-duplicate"], *place):
@@ -141,23 +138,23 @@ class Driver:
         self._given[place] = answer
         self._spent.add(place)
         if fault := self._schedule.find(["recover-parked"], *place):
-            self._fire(fault, "recovery of a parked run")
+            self._fire(fault)
             with self._client.using(Hooks()):
                 result = await self._client.recover()
             if result.status in ("finished", "hung"):
                 return result
         if fault := self._schedule.find(REDEPLOYS, *place):
-            self._pool.extra_field = adds = fault.kind == "redeploy-add"
-            self._fire(fault, f"a redeploy that {'adds' if adds else 'drops'} a state field")
+            self._pool.run.extra_field = fault.kind == "redeploy-add"
+            self._fire(fault)
         if fault := self._schedule.find(["reply-to-missing-run"], *place):
             await self._ruin_store("erase")
-            self._fire(fault, "an answer to a run whose store is gone")
+            self._fire(fault)
         if fault := self._schedule.find(RACES, *place):
             return await self._race(fault, answer)
         if fault := self._schedule.find(["late-reply"], *place):
             result, held = await self._client.reply_twice(answer, self._gated(answer))
             if held:
-                self._fire(fault, "a duplicate reply while the first was at work")
+                self._fire(fault)
             return result
         return await self._client.reply(answer)
 
@@ -169,13 +166,11 @@ class Driver:
 
     async def _race(self, fault: Fault, answer: Answer) -> OperationResult:
         answers, threads = [answer] * fault.count, 0
-        cause = f"{fault.count} replies at once"
         if fault.kind == "conflicting-replies":
-            answers, cause = [answer, self._answer_for(answer.asked, True)], "a yes raced a no"
+            answers = [answer, self._answer_for(answer.asked, True)]
         elif fault.kind == "racing-threads":
             answers, threads = [answer], fault.count
-            cause = f"{fault.count} threads replied at once"
-        self._fire(fault, cause)
+        self._fire(fault)
         if fault.kind == "free-replies":
             return await self._client.race(answers, Race(fault.jitter_ms))
         race = HeldRace(self._gated(answer), race=True, threads=threads)
@@ -190,11 +185,14 @@ class Driver:
     async def _send_duplicate(
         self, fault: Fault, answer: Answer, before: OperationResult
     ) -> OperationResult:
-        self._fire(fault, "a duplicate reply")
-        entries = self._pool.entered.total()
+        self._fire(fault)
+        entries = self._pool.ledger.entered.total()
         with self._client.using(Hooks()):
             result = await self._client.reply(answer, "duplicate")
-        moved = self._pool.entered.total() > entries and result.status in ("parked", "finished")
+        moved = self._pool.ledger.entered.total() > entries and result.status in (
+            "parked",
+            "finished",
+        )
         return result if moved and before.status == "parked" else before
 
     async def _fork(self, fault: Fault) -> None:
@@ -203,7 +201,7 @@ class Driver:
             return
         self._forked_at = place
         answer = self._answer_for(self._given[place].asked)
-        self._fire(fault, f"a fork from {fault.at}")
+        self._fire(fault)
         self._schedule.pending.clear()
         self._injector.interruptions.clear()
         with_answer = fault.kind == "fork-with-answer"

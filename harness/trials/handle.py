@@ -5,10 +5,10 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from resume_conformance.harness.processes.child import Child, Message
+from resume_conformance.harness.processes.child import Child
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.idle import asleep_for_good
-from resume_conformance.harness.trials.result import OperationResult
+from resume_conformance.harness.worker.messages import Message, OperationResult, Place, Proceed
 
 BLOCKED_SECONDS = 0.5
 _WATCH_SECONDS = 0.1
@@ -26,11 +26,11 @@ class WorkerHandle:
         self.threads_done = 0
         self.started = False
         self.signalled = False
-        self.resting: Message = {}
+        self.resting: Message | None = None
         # Parallel entries are let in first come, first served, or their order would be luck.
-        self.doorway = asyncio.Lock()
+        self.entry_lock = asyncio.Lock()
         self._deadline, self._startup_limit = deadline, startup_limit
-        self._tasks: set[asyncio.Future[None]] = set()
+        self._tasks: set[asyncio.Future[Any]] = set()
         self._outcome: asyncio.Future[OperationResult] = asyncio.get_running_loop().create_future()
 
     @property
@@ -43,12 +43,23 @@ class WorkerHandle:
             self.started and child.silence > seconds and child.asleep() and not child.has_unread()
         )
 
-    def attend(self, work: Coroutine[Any, Any, None]) -> asyncio.Future[None]:
-        """Handle a rendezvous. The work is dropped if the worker dies."""
+    def at(self, place: Place) -> dict[str, Any]:
+        """The fields that say where an event happened."""
+        return {"process": self.name, "step": place.step, "round": place.round}
+
+    def attend(
+        self, work: Coroutine[Any, Any, Proceed | None], waiting: Message | None = None
+    ) -> asyncio.Future[Any]:
+        """Do the work, then let the `waiting` sender go on. It is dropped if the worker dies."""
         task = asyncio.ensure_future(work)
         self._tasks.add(task)
-        task.add_done_callback(self._attended)
+        task.add_done_callback(lambda _: self._attended(task, waiting))
         return task
+
+    async def hold(self, work: Coroutine[Any, Any, None]) -> None:
+        """Keep one of its requests waiting until the work is done, or the worker is dead."""
+        with self.holding_body():
+            await asyncio.wait([self.attend(work)])
 
     @contextmanager
     def holding_body(self) -> Iterator[None]:
@@ -80,7 +91,7 @@ class WorkerHandle:
             self._outcome.exception()
 
     def expect_more(self) -> None:
-        self.resting = {}
+        self.resting = None
         self._outcome = asyncio.get_running_loop().create_future()
 
     async def outcome(self, on_hang: Callable[["WorkerHandle", str], None]) -> OperationResult:
@@ -113,8 +124,12 @@ class WorkerHandle:
         # It may be waiting for the answer to a message that has not been read yet.
         return "" if self.child.has_unread() else how
 
-    def _attended(self, task: asyncio.Future[None]) -> None:
+    def _attended(self, task: asyncio.Future[Any], waiting: Message | None) -> None:
         self._tasks.discard(task)
-        if not task.cancelled() and (problem := task.exception()):
+        if task.cancelled():
+            return
+        if problem := task.exception():
             self.conclude(problem)
             self.stop()
+        else:
+            self.child.answer(waiting, task.result())

@@ -1,12 +1,12 @@
-"""Policies that decide when a worker may go on from a rendezvous."""
+"""Policies that decide when a worker that waits for the controller may go on."""
 
 import asyncio
 import random
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
-from resume_conformance.harness.processes.child import Message
 from resume_conformance.harness.trials.handle import BLOCKED_SECONDS, WorkerHandle
+from resume_conformance.harness.worker.messages import Place, Proceed
 
 # Threads that hold their process's own lock cannot be told apart, so only sleep shows that all
 # of them have got as far as they can.
@@ -14,7 +14,7 @@ _THREADS_BLOCKED_SECONDS = 0.1
 
 
 class Hooks:
-    """Hooks nothing. A step's entry waits only until the worker is settled."""
+    """Holds nothing. A step's entry waits only until the worker is settled."""
 
     watches_writes = False
     settles_entries = True
@@ -22,21 +22,21 @@ class Hooks:
     async def at_barrier(self, worker: WorkerHandle) -> None:
         pass
 
-    async def at_entry(self, worker: WorkerHandle, place: Message) -> Message:
+    async def at_entry(self, worker: WorkerHandle, place: Place) -> Proceed | None:
         """Returns orders for the step's body."""
-        return {}
+        return None
 
-    async def at_request(self, worker: WorkerHandle, place: Message) -> None:
+    async def at_request(self, worker: WorkerHandle, place: Place) -> None:
         pass
 
-    async def at_response(self, worker: WorkerHandle, place: Message) -> None:
+    async def at_response(self, worker: WorkerHandle, place: Place) -> None:
         pass
 
-    async def at_return(self, worker: WorkerHandle, place: Message) -> None:
+    async def at_return(self, worker: WorkerHandle, place: Place) -> None:
         pass
 
-    async def before_write(self, worker: WorkerHandle) -> Message:
-        return {}
+    async def before_write(self, worker: WorkerHandle) -> Proceed | None:
+        return None
 
     async def after_write(self, worker: WorkerHandle) -> None:
         pass
@@ -81,17 +81,17 @@ class HeldRace(Race):
         self._in_step: Counter[WorkerHandle] = Counter()
         self._writes_go, self._steps_go = asyncio.Event(), asyncio.Event()
 
-    async def before_write(self, worker: WorkerHandle) -> Message:
+    async def before_write(self, worker: WorkerHandle) -> Proceed | None:
         if not self.threads:
             self._at_write.add(worker)
         await self._writes_go.wait()
-        return {}
+        return None
 
-    async def at_entry(self, worker: WorkerHandle, place: Message) -> Message:
-        if place["step"] in self._gated:
+    async def at_entry(self, worker: WorkerHandle, place: Place) -> Proceed | None:
+        if place.step in self._gated:
             self._in_step[worker] += 1
             await self._steps_go.wait()
-        return {}
+        return None
 
     def holds(self, worker: WorkerHandle) -> bool:
         return self._in_step[worker] > 0

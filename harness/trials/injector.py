@@ -4,21 +4,16 @@ import asyncio
 import signal
 from collections import deque
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import TypeVar
 
-from resume_conformance.harness.processes.child import Message
 from resume_conformance.harness.trials.handle import WorkerHandle
 from resume_conformance.harness.trials.hooks import Hooks, until
 from resume_conformance.harness.trials.pool import WorkerPool
-from resume_conformance.scenarios.faults import SIGNALS, WRITE_KILLS, Fault, FaultKind
+from resume_conformance.harness.worker.messages import Operation, Place, Proceed
+from resume_conformance.reports.history import Disturbed, Faulted, Killed, Spawned
+from resume_conformance.scenarios.faults import SIGNALS, WRITE_KILLS, Fault
 
-_KILL_POINTS: dict[FaultKind, str] = {
-    "kill-on-entry": "on entering {}",
-    "kill-request-lost": "during {}'s call, which was not applied",
-    "kill-during-call": "during {}'s call",
-    "kill-after-call": "after {}'s call",
-    "lagging-store": "after {}'s call with the store lagging",
-}
+D = TypeVar("D", bound=Disturbed)
 
 
 class Schedule:
@@ -27,15 +22,17 @@ class Schedule:
     def __init__(self, faults: Sequence[Fault]) -> None:
         self.pending = dict(enumerate(faults))
 
-    def find(self, kinds: Collection[FaultKind], at: str = "", round_: int = 0) -> Fault | None:
+    def find(self, kinds: Collection[str], at: str = "", round_: int = 0) -> Fault | None:
         wanted = (f for f in self.pending.values() if f.kind in kinds)
         return next((f for f in wanted if not at or (f.at, f.round) == (at, round_)), None)
 
-    def fire(self, fault: Fault, cause: str) -> dict[str, Any]:
-        """Returns the detail for the event that records it. `cause` completes "after ..."."""
-        index = next(index for index, pending in self.pending.items() if pending is fault)
-        del self.pending[index]
-        return {"fault": index, "kind": fault.kind, "cause": cause}
+    def fire(self, fault: Fault, event: D) -> D:
+        """Take the fault off the schedule, and name it in the event that will record it."""
+        event.fault = next(index for index, pending in self.pending.items() if pending is fault)
+        del self.pending[event.fault]
+        event.kind, event.cause = fault.kind, fault.words
+        event.text = event.text or fault.words.replace("a crash", "SIGKILL")
+        return event
 
 
 class Injector(Hooks):
@@ -45,127 +42,100 @@ class Injector(Hooks):
         self.interruptions: list[Fault] = []
         self.rivals: list[WorkerHandle] = []
         self._pool, self._schedule = pool, schedule
-        self.watches_writes = bool(schedule.find((*WRITE_KILLS, "write-error", "lagging-store")))
+        self.watches_writes = any("write-faults" in f.needs for f in schedule.pending.values())
         self._writes_begun = self._writes_ended = 0
         self._lagging: WorkerHandle | None = None
         self._lagging_writes: deque[asyncio.Future[None]] = deque()
-        self._lag_crash: Message | None = None
+        self._lag_crash: Place | None = None
 
-    async def at_entry(self, worker: WorkerHandle, place: Message) -> Message:
+    async def at_entry(self, worker: WorkerHandle, place: Place) -> Proceed | None:
         if not self._lagging and (lag := self._schedule.find(["lagging-store"])):
             self._lagging = worker
             worker.attend(self._lag(worker, lag))
-        step = place["step"]
         fault = self._due(place, "kill-on-entry", "exception", "invalid-state", *SIGNALS)
         if fault is None:
-            return {}
+            return None
         if fault.kind == "invalid-state":
-            cause = f"{step} returned a value of the wrong type"
-            self._interrupt(worker, fault, place, f"{step} will return a list for a text", cause)
-            return {"invalid": True}
+            text = f"{place.step} will return a list for a text"
+            self._interrupt(fault, Faulted(**worker.at(place), text=text))
+            return Proceed(invalid=True)
         if fault.kind == "exception":
-            quiet = await worker.quiet()
-            cause = f"an exception in {step}"
-            self._interrupt(worker, fault, place, f"{step} raises", cause, quiet=quiet)
-            return {"raise": True}
-        if fault.kind in SIGNALS:
-            await self._signal(worker, fault, place)
-        else:
-            await self._kill(worker, fault, place)
-        return {}
+            text, quiet = f"{place.step} raises", await worker.quiet()
+            self._interrupt(fault, Faulted(**worker.at(place), text=text, quiet=quiet))
+            return Proceed(fail=True)
+        await (self._signal if fault.kind in SIGNALS else self._kill)(worker, fault, place)
+        return None
 
-    async def at_request(self, worker: WorkerHandle, place: Message) -> None:
+    async def at_request(self, worker: WorkerHandle, place: Place) -> None:
         if fault := self._due(place, "kill-request-lost"):
             await self._kill(worker, fault, place)
 
-    async def at_response(self, worker: WorkerHandle, place: Message) -> None:
+    async def at_response(self, worker: WorkerHandle, place: Place) -> None:
         if fault := self._due(place, "kill-during-call"):
             await self._kill(worker, fault, place)
         elif fault := self._due(place, "slow-call"):
             await self._recover_beside(worker, fault, place)
 
-    async def at_return(self, worker: WorkerHandle, place: Message) -> None:
+    async def at_return(self, worker: WorkerHandle, place: Place) -> None:
         if fault := self._due(place, "kill-after-call"):
             await self._kill(worker, fault, place)
         elif worker is self._lagging and self._due(place, "lagging-store"):
             self._lag_crash = place
             await asyncio.Event().wait()
 
-    async def before_write(self, worker: WorkerHandle) -> Message:
+    async def before_write(self, worker: WorkerHandle) -> Proceed | None:
         self._writes_begun += 1
         if worker is self._lagging:
             self._lagging_writes.append(turn := asyncio.get_running_loop().create_future())
             await turn
-        self._kill_at_write(worker, "kill-before-write", self._writes_begun)
+        self._kill_at_write(worker, WRITE_KILLS[0], self._writes_begun)
         fault = self._schedule.find(["write-error"])
-        if fault and (fault.at, fault.round) in self._pool.returned:
-            cause = f"a failed store write after {fault.at}"
-            self._interrupt(worker, fault, None, "a store write raises", cause)
-            return {"raise": True}
-        return {}
+        if fault and (fault.at, fault.round) in self._pool.ledger.returned:
+            self._interrupt(fault, Faulted(process=worker.name, text="a store write raises"))
+            return Proceed(fail=True)
+        return None
 
     async def after_write(self, worker: WorkerHandle) -> None:
         self._writes_ended += 1
-        self._kill_at_write(worker, "kill-after-write", self._writes_ended)
+        self._kill_at_write(worker, WRITE_KILLS[1], self._writes_ended)
 
-    def _due(self, place: Message, *kinds: FaultKind) -> Fault | None:
-        return self._schedule.find(kinds, place["step"], place["round"])
+    def _due(self, place: Place, *kinds: str) -> Fault | None:
+        return self._schedule.find(kinds, place.step, place.round)
 
-    def _interrupt(
-        self,
-        worker: WorkerHandle,
-        fault: Fault,
-        place: Message | None,
-        text: str,
-        cause: str,
-        **more: Any,
-    ) -> None:
-        where = (place["step"], place["round"]) if place else ()
-        detail = self._schedule.fire(fault, cause) | more
-        self._pool.record("fault", text, worker.name, *where, **detail)
+    def _interrupt(self, fault: Fault, event: Disturbed) -> None:
+        self._pool.ledger.add(self._schedule.fire(fault, event))
         self.interruptions.append(fault)
 
-    async def _kill(self, worker: WorkerHandle, fault: Fault, place: Message) -> None:
-        self._strike(worker, fault, place, await worker.quiet())
+    async def _kill(self, worker: WorkerHandle, fault: Fault, place: Place) -> None:
+        quiet = await worker.quiet()
+        self._strike(worker, fault, Killed(**worker.at(place), settled=quiet, quiet=quiet))
 
-    def _strike(self, worker: WorkerHandle, fault: Fault, place: Message, settled: bool) -> None:
-        if worker.child.gone:
-            return
-        when = _KILL_POINTS[fault.kind].format(place["step"])
-        detail = self._schedule.fire(fault, f"a crash {when}")
-        self.interruptions.append(fault)
-        self._pool.kill(worker, when, place, settled=settled, quiet=settled, **detail)
-
-    def _kill_at_write(self, worker: WorkerHandle, kind: FaultKind, number: int) -> None:
-        due = (f for f in self._schedule.pending.values() if (f.kind, f.count) == (kind, number))
-        if not worker.child.gone and (fault := next(due, None)):
-            when = f"{kind.split('-')[1]} store write {number}"
-            detail = self._schedule.fire(fault, f"a crash {when}")
+    def _strike(self, worker: WorkerHandle, fault: Fault, event: Killed) -> None:
+        if not worker.child.gone:
             self.interruptions.append(fault)
-            # Every entry so far was settled, so the steps before the last entry are on record.
-            self._pool.kill(worker, when, settled=worker is not self._lagging, **detail)
+            self._pool.kill(worker, self._schedule.fire(fault, event))
 
-    async def _signal(self, worker: WorkerHandle, fault: Fault, place: Message) -> None:
+    def _kill_at_write(self, worker: WorkerHandle, kind: str, number: int) -> None:
+        due = (f for f in self._schedule.pending.values() if (f.kind, f.count) == (kind, number))
+        if fault := next(due, None):
+            # Every entry so far was settled, so the steps before the last entry are on record.
+            settled = worker is not self._lagging
+            self._strike(worker, fault, Killed(process=worker.name, settled=settled))
+
+    async def _signal(self, worker: WorkerHandle, fault: Fault, place: Place) -> None:
         """The step is let go once the worker has reacted, since it may be waiting for the step."""
-        settled = await worker.quiet()
-        name, step = fault.kind.upper(), place["step"]
-        text = f"{name} on entering {step}"
-        detail = self._schedule.fire(fault, text) | {"settled": settled, "quiet": settled}
-        self._pool.record("kill", text, worker.name, step, place["round"], **detail)
-        self.interruptions.append(fault)
+        quiet = await worker.quiet()
+        self._interrupt(fault, Killed(**worker.at(place), settled=quiet, quiet=quiet))
         worker.signalled = True
-        worker.child.signal(signal.Signals[name])
+        worker.child.signal(signal.Signals[fault.kind.upper()])
         await asyncio.sleep(0.01)
         await worker.quiet()
 
-    async def _recover_beside(self, worker: WorkerHandle, fault: Fault, place: Message) -> None:
-        step = place["step"]
-        detail = self._schedule.fire(fault, f"a second recovery began during {step}'s slow call")
-        self._pool.record(
-            "fault", "the response is held", worker.name, step, place["round"], **detail
-        )
-        rival = self._pool.launch("recover", "recovers the live run", {"method": "recover"})
-        self.rivals.append(rival)
+    async def _recover_beside(self, worker: WorkerHandle, fault: Fault, place: Place) -> None:
+        held = Faulted(**worker.at(place), text="the response is held")
+        self._pool.ledger.add(self._schedule.fire(fault, held))
+        spawn = Spawned(role="recover", text="recovers the live run")
+        self.rivals.append(rival := self._pool.launch(spawn, Operation("recover")))
         await until(lambda: rival.done or rival.blocked())
 
     async def _lag(self, worker: WorkerHandle, fault: Fault) -> None:
@@ -174,8 +144,9 @@ class Injector(Hooks):
         try:
             while not worker.done and not worker.blocked(self._pool.settings.deadline):
                 settled = await worker.quiet()
-                if self._lag_crash:
-                    self._strike(worker, fault, self._lag_crash, settled=False)
+                if place := self._lag_crash:
+                    kill = Killed(**worker.at(place), settled=False, quiet=False)
+                    self._strike(worker, fault, kill)
                 elif settled and self._lagging_writes:
                     self._lagging_writes.popleft().set_result(None)
                 await asyncio.sleep(0)

@@ -1,23 +1,30 @@
-"""One run's folder, service and workers. It records what they do, and lets its holds decide
-when each may go on."""
+"""The workers of one run. It records what they do, and its hooks decide when each may go on."""
 
-import asyncio
 import uuid
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from resume_conformance.harness.mock.server import Service
-from resume_conformance.harness.processes.child import Message
+from resume_conformance.harness.mock.service import Decision, Request, Service
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.launcher import Launcher
-from resume_conformance.harness.recording.recorder import Recorder
 from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.harness.trials.handle import WorkerHandle
 from resume_conformance.harness.trials.hooks import Hooks
-from resume_conformance.harness.trials.result import OperationResult, most_telling
+from resume_conformance.harness.trials.ledger import Ledger
+from resume_conformance.harness.trials.result import as_event, most_telling
+from resume_conformance.harness.worker import messages
+from resume_conformance.harness.worker.messages import (
+    Description,
+    Message,
+    Operation,
+    OperationResult,
+    Place,
+    RunInfo,
+)
+from resume_conformance.reports import history
 from resume_conformance.scenarios.graph.workflow import Workflow
 
 # A process that enters one step this often is going round in circles.
@@ -30,145 +37,144 @@ class RunSettings:
 
     launcher: Launcher
     before_upgrade: Launcher | None
-    service: Service
     server: Mapping[str, Any]
     redact: Redactor
-    executor: bool
-    closes: bool
+    adapter: Description
     deadline: float
-    delivery_delay: float
     vary_hash_seeds: bool
 
 
 class WorkerPool:
+    """Use it with `async with`."""
+
     def __init__(
-        self, settings: RunSettings, workflow: Workflow, folder: Path, recorder: Recorder
+        self, settings: RunSettings, workflow: Workflow, folder: Path, ledger: Ledger
     ) -> None:
-        self.settings, self.folder, self.record = settings, folder, recorder.add
+        self.settings, self.folder, self.ledger = settings, folder, ledger
         self.hooks = Hooks()
-        self.applied: set[str] = set()
-        self.entered: Counter[tuple[str, int]] = Counter()
-        self.returned: set[tuple[str, int]] = set()
-        self.values_seen: set[str] = set()
-        self.extra_field = False
+        self.service = Service(self)
         self.worker_env: dict[str, str] = {}
         self._workers: dict[str, WorkerHandle] = {}
         self._names: Counter[str] = Counter()
-        self._run = {
-            "id": str(uuid.uuid4()),
-            "store": str(folder / "store"),
-            "scratch": str(folder / "scratch"),
-            "server": dict(settings.server),
-            "workflow": workflow.to_data(),
-            "port": settings.service.port,
-        }
-        (folder / "store").mkdir(parents=True)
-        (folder / "scratch").mkdir()
-        settings.service.runs[str(self._run["id"])] = self._on_call
+        store, scratch = folder / "store", folder / "scratch"
+        store.mkdir(parents=True)
+        scratch.mkdir()
+        server = dict(settings.server)
+        self.run = RunInfo(
+            str(uuid.uuid4()), str(store), str(scratch), server, workflow.to_data(), 0
+        )
 
-    def close(self) -> None:
-        del self.settings.service.runs[str(self._run["id"])]
+    async def __aenter__(self) -> "WorkerPool":
+        self.run.port = await self.service.start()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
         for worker in self._workers.values():
             worker.stop()
+        await self.service.close()
 
-    def launch(self, role: str, text: str, job: Message, /, **detail: Any) -> WorkerHandle:
+    def launch(self, spawn: history.Spawned, operation: Operation) -> WorkerHandle:
         """Start a worker, which is named after its role."""
-        self._names[role] += 1
-        name = role if self._names[role] == 1 else f"{role}-{self._names[role]}"
+        self._names[role := spawn.role] += 1
+        name = spawn.process = role if self._names[role] == 1 else f"{role}-{self._names[role]}"
         launcher = (not self._workers and self.settings.before_upgrade) or self.settings.launcher
-        worker = self._workers[name] = WorkerHandle(
-            name, self.settings.deadline, launcher.startup_limit
+        worker = WorkerHandle(name, self.settings.deadline, launcher.startup_limit)
+        self.ledger.add(spawn)
+        worker.child = launcher.launch(
+            "operate",
+            operation,
+            replace(self.run, process=name, hold_writes=self.hooks.watches_writes),
+            lambda message: self._on_message(worker, message),
+            lambda problem: self._on_end(worker, problem),
+            env=self.worker_env,
         )
-        self.record("spawn", text, name, role=role, **detail)
-        try:
-            worker.child = launcher.launch(
-                "operate",
-                job | self._job(name),
-                lambda message: self._on_message(worker, message),
-                lambda problem: self._on_end(worker, problem),
-                name=name,
-                env=self.worker_env,
-            )
-        except BaseException:
-            del self._workers[name]
-            raise
+        self._workers[name] = worker
         return worker
 
-    async def tamper(self, method: str, **arguments: Any) -> Any:
-        job = self._job("") | {"method": method, **arguments}
-        return await self.settings.launcher.result_of("tamper", job)
+    async def tamper(self, method: str, *arguments: str) -> Any:
+        return await self.settings.launcher.result_of(
+            "tamper", Operation(method, arguments), self.run
+        )
 
     async def outcome(self, worker: WorkerHandle) -> OperationResult:
         return await worker.outcome(self._on_hang)
 
-    def kill(
-        self, worker: WorkerHandle, text: str, place: Message | None = None, /, **detail: Any
-    ) -> None:
-        step, round_ = (place["step"], place["round"]) if place else ("", 0)
+    def kill(self, worker: WorkerHandle, event: history.Killed) -> None:
         worker.stop()
-        self.record("kill", f"SIGKILL {text}", worker.name, step, round_, **detail)
+        self.ledger.add(event)
         worker.conclude(OperationResult("killed", worker.name))
 
     async def dismiss(self, worker: WorkerHandle, result: OperationResult) -> None:
-        """End a worker that has had its say. One that is parked is killed."""
+        """End a worker that has reported. One that is parked is killed."""
         if worker.child.gone:
             return
         if result.status == "parked":
-            settled = await worker.settled()
+            kill = history.Killed(text="SIGKILL while parked", process=worker.name, cause="a pause")
+            kill.settled = await worker.settled()
             worker.stop()
-            self.record(
-                "kill", "SIGKILL while parked", worker.name, settled=settled, cause="a pause"
-            )
-        elif self.settings.closes:
+            self.ledger.add(kill)
+        elif self.settings.adapter.closes:
             worker.child.answer(worker.resting)
             await worker.child.exit(self.settings.deadline)
         else:
             await worker.settled()
         worker.stop()
 
-    def _job(self, process: str) -> Message:
-        extras = {"process": process, "extra": self.extra_field}
-        run = self._run | extras | {"hold_writes": self.hooks.watches_writes}
-        return {"run": run, "folder": self._run["scratch"]}
+    async def on_request(self, request: Request) -> Decision:
+        worker, place = self._caller(request)
+        if worker.child.gone:
+            return "drop"
+        sent = {name: request.document[name] for name in ("token", "answers")}
+        text = f"{place.step} requested with key {request.key}"
+        self.ledger.add(history.Requested(**worker.at(place), text=text, key=request.key, **sent))
+        await worker.hold(self.hooks.at_request(worker, place))
+        return "drop" if worker.child.gone else "proceed"
+
+    async def on_response(self, request: Request) -> Decision:
+        worker, place = self._caller(request)
+        if request.applied:
+            text = f"{place.step} applied"
+            self.ledger.add(history.Applied(**worker.at(place), text=text, key=request.key))
+        await worker.hold(self.hooks.at_response(worker, place))
+        return "proceed"
+
+    def _caller(self, request: Request) -> tuple[WorkerHandle, Place]:
+        call = request.document
+        return self._workers[call["process"]], Place(call["step"], call["round"], "")
 
     def _on_message(self, worker: WorkerHandle, message: Message) -> None:
-        match message["type"]:
-            case "alive":
+        match message:
+            case messages.Alive():
                 worker.started = True
-            case "ready":
-                worker.attend(self._at_barrier(worker, message))
-            case "enter":
-                worker.bodies.add(message["body"])
-                worker.attend(self._at_entry(worker, message))
-            case "leave":
-                worker.attend(self._at_return(worker, message))
-            case "abort":
-                worker.bodies.discard(message["body"])
-            case "write-begin" if "id" in message:
-                worker.attend(self._before_write(worker, message))
-            case "write-begin":
-                worker.writes.add(message["write"])
-            case "write-abort":
-                worker.writes.discard(message["write"])
-            case "write-end":
-                worker.writes.discard(message["write"])
-                self.record("write", str(message["label"]), worker.name)
-                if "id" in message:
-                    worker.attend(self._after_write(worker, message))
-            case "thread-done":
+            case messages.AtBarrier():
+                worker.attend(self.hooks.at_barrier(worker), message)
+            case messages.Enter():
+                worker.bodies.add(message.body)
+                worker.attend(self._at_entry(worker, message), message)
+            case messages.Leave():
+                worker.attend(self._at_return(worker, message), message)
+            case messages.Abort():
+                worker.bodies.discard(message.body)
+            case messages.Write(stage="begin") if message.ticket:
+                worker.attend(self._before_write(worker, message), message)
+            case messages.Write(stage="begin"):
+                worker.writes.add(message.write)
+            case messages.Write():
+                worker.writes.discard(message.write)
+                if message.stage == "end":
+                    self.ledger.add(history.Wrote(text=str(message.label), process=worker.name))
+                if message.ticket:
+                    worker.attend(self.hooks.after_write(worker), message)
+            case messages.ThreadDone():
                 worker.threads_done += 1
-            case "outcome":
-                reports = message.get("reports") or [message]
-                self._conclude(worker, most_telling(self._result(worker, r) for r in reports[::-1]))
+            case messages.Outcome():
+                result = most_telling(reversed(message.results))
+                error = self.settings.redact(result.error).replace(str(self.folder), "<run>")
+                self._conclude(worker, replace(result, process=worker.name, error=error))
                 worker.resting = message
 
-    def _result(self, worker: WorkerHandle, data: Message) -> OperationResult:
-        error = self.settings.redact(data.get("error", "")).replace(str(self.folder), "<run>")
-        questions = data.get("questions", [])
-        return OperationResult(data["status"], worker.name, data.get("state"), questions, error)
-
     def _conclude(self, worker: WorkerHandle, result: OperationResult) -> None:
-        self.record("outcome", result.text, worker.name, **result.detail())
+        self.ledger.add(as_event(history.Reported, result))
         worker.conclude(result)
 
     def _on_hang(self, worker: WorkerHandle, how: str) -> None:
@@ -179,72 +185,41 @@ class WorkerPool:
         worker.stop()
         if problem is None and worker.signalled:
             worker.conclude(OperationResult("killed", worker.name))
-        elif problem or not worker.done or self.settings.executor:
+        elif problem or not worker.done or self.settings.adapter.executor:
             worker.conclude(problem or worker.child.unreported_end())
 
-    async def _at_barrier(self, worker: WorkerHandle, message: Message) -> None:
-        await self.hooks.at_barrier(worker)
-        worker.child.answer(message)
-
-    async def _at_entry(self, worker: WorkerHandle, place: Message) -> None:
-        async with worker.doorway:
+    async def _at_entry(
+        self, worker: WorkerHandle, place: messages.Enter
+    ) -> messages.Proceed | None:
+        async with worker.entry_lock:
             settled = not self.hooks.settles_entries or await worker.settled()
         if worker.child.gone:
-            return
+            return None
         if not settled:
             raise TrialError(
-                f"a worker did not settle on entering {place['step']}: "
+                f"a worker did not settle on entering {place.step}: "
                 "a thread never sleeps, or a store write never ends."
             )
-        step, round_, state = place["step"], place["round"], place["state"]
-        self.record("enter", f"enters {step}", worker.name, step, round_, state=state)
-        self.entered[step, round_] += 1
-        self.values_seen.update(value for value in state.values() if isinstance(value, str))
-        if self.entered[step, round_] > MAX_ENTRIES:
-            self._on_hang(worker, f"it entered {step} {MAX_ENTRIES} times")
-            return
+        text = f"enters {place.step}"
+        self.ledger.add(history.Entered(**worker.at(place), text=text, state=place.state))
+        if self.ledger.entered[place.step, place.round] > MAX_ENTRIES:
+            self._on_hang(worker, f"it entered {place.step} {MAX_ENTRIES} times")
+            return None
         with worker.holding_body():
-            orders = await self.hooks.at_entry(worker, place)
-        worker.child.answer(place, **orders)
+            return await self.hooks.at_entry(worker, place)
 
-    async def _at_return(self, worker: WorkerHandle, place: Message) -> None:
+    async def _at_return(self, worker: WorkerHandle, place: messages.Leave) -> None:
         with worker.holding_body():
             await self.hooks.at_return(worker, place)
-        step, round_ = place["step"], place["round"]
         # A body that was cancelled meanwhile never returns.
-        if place["body"] in worker.bodies:
-            worker.bodies.remove(place["body"])
-            self.returned.add((step, round_))
-            self.record(
-                "return", f"{step} returns", worker.name, step, round_, update=place["update"]
-            )
-        worker.child.answer(place)
+        if place.body in worker.bodies:
+            worker.bodies.remove(place.body)
+            text = f"{place.step} returns"
+            self.ledger.add(history.Returned(**worker.at(place), text=text, update=place.update))
 
-    async def _before_write(self, worker: WorkerHandle, message: Message) -> None:
-        orders = await self.hooks.before_write(worker)
-        if not orders:
-            worker.writes.add(message["write"])
-        worker.child.answer(message, **orders)
-
-    async def _after_write(self, worker: WorkerHandle, message: Message) -> None:
-        await self.hooks.after_write(worker)
-        worker.child.answer(message)
-
-    async def _on_call(self, key: str, call: Message) -> None:
-        worker = self._workers[call["process"]]
-        if not worker.child.gone:
-            await asyncio.wait([worker.attend(self._serve(worker, key, call))])
-
-    async def _serve(self, worker: WorkerHandle, key: str, call: Message) -> None:
-        step, round_, token, answers = call["step"], call["round"], call["token"], call["answers"]
-        where = (worker.name, step, round_)
-        text = f"{step} requested with key {key}"
-        self.record("request", text, *where, key=key, token=token, answers=answers)
-        with worker.holding_body():
-            await self.hooks.at_request(worker, call)
-            if worker.child.gone:
-                return
-            if key not in self.applied:
-                self.applied.add(key)
-                self.record("effect", f"{step} applied", *where, key=key)
-            await self.hooks.at_response(worker, call)
+    async def _before_write(
+        self, worker: WorkerHandle, message: messages.Write
+    ) -> messages.Proceed | None:
+        if not (order := await self.hooks.before_write(worker)):
+            worker.writes.add(message.write)
+        return order

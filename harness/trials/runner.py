@@ -1,4 +1,4 @@
-"""The way in: runs trials one after another, and owns the service and the templates."""
+"""The way in: runs trials one after another, and owns the templates."""
 
 import asyncio
 import time
@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from resume_conformance.adapters.api import Unsupported
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.checkers.clean import wrong_clean_run
-from resume_conformance.harness.mock.server import Service
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.idle import CAN_SEE_THREADS
 from resume_conformance.harness.processes.launcher import Templates
@@ -36,8 +35,6 @@ class TrialRunner:
         self._settings = settings
         self._runner = asyncio.Runner()
         self._templates = Templates(settings.echo)
-        self._service = Service()
-        self._runner.run(self._service.start())
         self._sessions: dict[str, TargetSession] = {}
         self._unusable: dict[str, TrialError | Unsupported] = {}
         self._clean_tries: dict[str, list[Trial]] = {}
@@ -78,7 +75,6 @@ class TrialRunner:
     async def _close(self) -> None:
         for session in self._sessions.values():
             await session.close()
-        await self._service.close()
 
     async def _trial(self, target: Target, scenario: Scenario) -> Trial:
         began = time.monotonic()
@@ -102,16 +98,16 @@ class TrialRunner:
         try:
             trial = judged(target, scenario, await session.history_of(scenario, recorder))
         except (TrialError, Unsupported) as problem:
-            trial = unjudged(target, scenario, problem, session.redact, recorder.events)
+            trial = unjudged(target, scenario, problem, session.redact, recorder.history())
         except OSError as problem:
             failure = TrialError(f"the harness could not go on: {problem}")
-            trial = unjudged(target, scenario, failure, session.redact, recorder.events)
+            trial = unjudged(target, scenario, failure, session.redact, recorder.history())
         return replace(trial, seconds=time.monotonic() - began)
 
     async def _session(self, target: Target) -> TargetSession:
         if target.id not in self._sessions:
             session = self._sessions[target.id] = TargetSession(
-                target, self._settings, self._templates, self._service
+                target, self._settings, self._templates
             )
             try:
                 await session.set_up()

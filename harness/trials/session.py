@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -10,33 +10,32 @@ from typing import Any
 
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.checkers.judge import judge, needs_unharmed_run
-from resume_conformance.harness.mock.server import Service
-from resume_conformance.harness.processes.child import Child, Message
+from resume_conformance.harness.processes.child import Child
 from resume_conformance.harness.processes.launcher import Launcher, Templates
 from resume_conformance.harness.recording.recorder import Recorder
 from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.harness.trials.driver import Driver
+from resume_conformance.harness.trials.ledger import Ledger
 from resume_conformance.harness.trials.pool import RunSettings, WorkerPool
 from resume_conformance.harness.trials.settings import Settings
-from resume_conformance.reports.history import Event
+from resume_conformance.harness.worker.messages import Description, Operation, Result
+from resume_conformance.reports.history import Disturbed, Event, Planned
 from resume_conformance.scenarios.abilities import Ability
 from resume_conformance.scenarios.faults import WRITE_KILLS
 from resume_conformance.scenarios.scenario import Scenario
 
 
 class TargetSession:
-    def __init__(
-        self, target: Target, settings: Settings, templates: Templates, service: Service
-    ) -> None:
+    def __init__(self, target: Target, settings: Settings, templates: Templates) -> None:
         self.versions: dict[str, str] = {}
         self.lacks: Mapping[Ability, str] = {}
         self.redact = Redactor(target.env)
-        self._target, self._settings, self._service = target, settings, service
+        self._target, self._settings = target, settings
         self._launchers = [
             Launcher(templates, python, target, settings.spawn, settings.deadline)
             for python in filter(None, (settings.python, settings.old_python))
         ]
-        self._server: tuple[Child, Message, Path] | None = None
+        self._server: tuple[Child, Result, Path] | None = None
 
     @property
     def notes(self) -> list[str]:
@@ -44,7 +43,7 @@ class TargetSession:
 
     async def set_up(self) -> None:
         launcher, *old = self._launchers
-        requirements = {"requirements": [*self._target.requires, *self._target.also_report]}
+        requirements = Operation("versions", [*self._target.requires, *self._target.also_report])
         try:
             await self._warm_up()
         finally:
@@ -55,24 +54,26 @@ class TargetSession:
             before = await earlier.result_of("versions", requirements)
             changed = {name: v for name, v in before.items() if v != self.versions.get(name)}
             self.versions |= {f"{name} (before)": version for name, version in changed.items()}
-        self._described = await launcher.result_of("describe", {})
-        self.lacks = self._described["lacks"]
+        self._adapter: Description = await launcher.result_of("describe", Operation("describe"))
+        self.lacks = self._adapter.lacks
 
-    async def history_of(self, scenario: Scenario, recorder: Recorder) -> list[Event]:
+    async def history_of(self, scenario: Scenario, recorder: Recorder) -> Sequence[Event]:
         """One try of a scenario: its runs, and an unharmed one if the verdict depends on it."""
         sweep = next((f for f in scenario.faults if f.kind in WRITE_KILLS and not f.count), None)
         if sweep is None:
             await self._run(scenario, "main", recorder)
-            if needs_unharmed_run(scenario, judge(recorder.events)):
+            if needs_unharmed_run(scenario, judge(recorder.history())):
                 await self._run(scenario.unharmed(), "twin", recorder)
-            return recorder.events
+            return recorder.history()
         for number in count(1):
             faults = tuple(replace(f, count=number) if f is sweep else f for f in scenario.faults)
             earlier = len(recorder.events)
             await self._run(replace(scenario, faults=faults), "main", recorder)
-            if not any(e.detail.get("kind") == sweep.kind for e in recorder.events[earlier:]):
+            if not any(
+                isinstance(e, Disturbed) and e.kind == sweep.kind for e in recorder.events[earlier:]
+            ):
                 break
-        return recorder.events[:earlier] or recorder.events
+        return recorder.history()[: earlier or None]
 
     async def close(self) -> None:
         if self._server:
@@ -87,45 +88,45 @@ class TargetSession:
             await launcher.warm_up()
 
     async def _served(self) -> Mapping[str, Any]:
-        if not self._described["serves"]:
+        if not self._adapter.serves:
             return {}
         if not self._server or self._server[0].gone:
             await self.close()
             # Outside the worker's home, so that a server may run as another user.
             folder = Path(tempfile.mkdtemp(prefix="resume-server-"))
             try:
-                started = await self._launchers[0].until_result("serve", {"folder": str(folder)})
+                started = await self._launchers[0].until_result(
+                    "serve", Operation("serve"), folder=str(folder)
+                )
             except BaseException:
                 shutil.rmtree(folder, ignore_errors=True)
                 raise
             self._server = (*started, folder)
-        settings: Mapping[str, Any] = self._server[1]["value"]
+        settings: Mapping[str, Any] = self._server[1].value
         return settings
 
     async def _run(self, scenario: Scenario, role: str, recorder: Recorder) -> None:
         await self._warm_up()
         launcher, *old = self._launchers
-        described, settings = self._described, self._settings
+        settings = self._settings
         run_settings = RunSettings(
             launcher,
             old[0] if old else None,
-            self._service,
             await self._served(),
             self.redact,
-            executor=described["executor"],
-            closes=described["closes"],
-            deadline=settings.deadline + described["recovery_delay"],
-            delivery_delay=described["delivery_delay"],
+            self._adapter,
+            deadline=settings.deadline + self._adapter.recovery_delay,
             vary_hash_seeds=settings.thorough,
         )
         name = f"{self._target.id}-{scenario.id}-".replace("/", "-") if settings.keep else "run-"
         folder = Path(tempfile.mkdtemp(prefix=name, dir=settings.keep or launcher.home))
-        title = "the unharmed run: the same run, unharmed" if role == "twin" else scenario.summary
-        recorder.add("plan", title, role=role, scenario=scenario.to_data())
-        pool = WorkerPool(run_settings, scenario.workflow, folder, recorder)
+        title = "the same run, unharmed" if role == "twin" else scenario.summary
+        recorder.add(Planned(text=title, role=role, scenario=scenario.to_data()))
         try:
-            await Driver(pool, scenario).drive()
+            async with WorkerPool(
+                run_settings, scenario.workflow, folder, Ledger(recorder)
+            ) as pool:
+                await Driver(pool, scenario).drive()
         finally:
-            pool.close()
             if not settings.keep:
                 shutil.rmtree(folder, ignore_errors=True)

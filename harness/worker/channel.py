@@ -2,56 +2,55 @@
 
 import asyncio
 import itertools
-import json
 import os
 import socket
 import threading
 from concurrent.futures import Future
-from typing import Any, NoReturn, TypeAlias
+from typing import NoReturn
 
-Message: TypeAlias = dict[str, Any]
+from resume_conformance.harness.worker.messages import Job, Message, Proceed, decode, encode
 
 
 class Channel:
-    """`ask` is a rendezvous: the caller goes no further until the controller answers."""
+    """`ask` blocks until the controller answers."""
 
     def __init__(self, descriptor: int) -> None:
         self._socket = socket.socket(fileno=descriptor)
         self._socket.set_inheritable(False)
         self._lines = self._socket.makefile("rb")
         self._sending = threading.Lock()
-        self._ids = itertools.count(1)
-        self._waiting: dict[int, Future[Message]] = {}
-        self.job: Message = json.loads(self._lines.readline() or _abandoned())
+        self._tickets = itertools.count(1)
+        self._waiting: dict[int, Future[Proceed]] = {}
+        self.job: Job = decode(self._lines.readline() or _abandoned())
         threading.Thread(target=self._listen, name="resume-conformance", daemon=True).start()
 
-    def tell(self, kind: str, /, **fields: Any) -> None:
-        line = json.dumps({"type": kind, **fields}).encode() + b"\n"
+    def tell(self, message: Message) -> None:
+        line = encode(message)
         try:
             with self._sending:
                 self._socket.sendall(line)
         except OSError:
             _abandoned()
 
-    def ask(self, kind: str, /, **fields: Any) -> Message:
-        return self._send(kind, fields).result()
+    def ask(self, message: Message) -> Proceed:
+        return self._send(message).result()
 
-    async def aask(self, kind: str, /, **fields: Any) -> Message:
-        return await asyncio.wrap_future(self._send(kind, fields))
+    async def aask(self, message: Message) -> Proceed:
+        return await asyncio.wrap_future(self._send(message))
 
-    def _send(self, kind: str, fields: Message) -> Future[Message]:
-        number = next(self._ids)
-        answer = self._waiting[number] = Future()
+    def _send(self, message: Message) -> Future[Proceed]:
+        message.ticket = next(self._tickets)
+        answer = self._waiting[message.ticket] = Future()
         # A running future cannot be cancelled, so its answer can always be set.
         answer.set_running_or_notify_cancel()
-        self.tell(kind, id=number, **fields)
+        self.tell(message)
         return answer
 
     def _listen(self) -> None:
         try:
             for line in self._lines:
-                answer = json.loads(line)
-                self._waiting.pop(answer["id"]).set_result(answer)
+                answer = decode(line)
+                self._waiting.pop(answer.ticket).set_result(answer)
         finally:
             _abandoned()
 

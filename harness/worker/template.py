@@ -5,7 +5,6 @@ It reaps a worker only when asked, so the controller never signals a pid that ha
 
 import gc
 import inspect
-import json
 import os
 import shutil
 import signal
@@ -15,11 +14,21 @@ import threading
 from contextlib import suppress
 from importlib import import_module
 from pkgutil import resolve_name
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from resume_conformance.harness.worker import process_tree, worker
 from resume_conformance.harness.worker.adapter import inspection
 from resume_conformance.harness.worker.adapter.adapter_errors import describe_problem
+from resume_conformance.harness.worker.messages import (
+    Fork,
+    Import,
+    Imported,
+    Message,
+    Reap,
+    Result,
+    decode,
+    encode,
+)
 
 MESSAGE_BYTES = 1 << 16
 
@@ -31,46 +40,46 @@ def main(descriptor: int) -> None:
     connection = socket.socket(fileno=descriptor)
     connection.set_inheritable(False)
     children: set[int] = set()
-    litter: list[str] = []
+    home = ""
+    reply: Message
     try:
         with suppress(ConnectionError):
             while True:
                 data, descriptors, _, _ = socket.recv_fds(connection, MESSAGE_BYTES, 2)
                 if not data:
                     break
-                request = json.loads(data)
-                if "import" in request:
-                    litter = request["litter"]
-                    reply = _import(request)
-                elif "reap" in request:
-                    children.discard(request["reap"])
-                    reply = {"status": _reap(request["reap"])}
-                else:
-                    children.add(pid := _fork(connection, descriptors, request))
-                    reply = {"pid": pid}
-                connection.sendall(json.dumps(reply).encode() + b"\n")
+                match request := decode(data):
+                    case Import():
+                        home, reply = request.home, _import(request)
+                    case Reap():
+                        children.discard(request.pid)
+                        reply = Result(_reap(request.pid))
+                    case _:
+                        children.add(pid := _fork(connection, descriptors, request))
+                        reply = Result(pid)
+                connection.sendall(encode(reply))
     finally:
         while doomed := children or set(process_tree.children_of(os.getpid())):
             children = set()
             for pid in doomed:
                 _reap(pid)
-        for folder in litter:
-            shutil.rmtree(folder, ignore_errors=True)
+        if home:
+            shutil.rmtree(home, ignore_errors=True)
         os._exit(0)
 
 
-def _import(request: dict[str, Any]) -> dict[str, Any]:
+def _import(request: Import) -> Imported:
     process_tree.die_with_parent()
-    sys.path += [path for path in request["search_path"] if path not in sys.path]
-    reply: dict[str, Any] = {}
+    sys.path += [path for path in request.search_path if path not in sys.path]
+    problem = None
     # Collecting in the middle of large imports only costs time.
     gc.disable()
     try:
-        for module in request["import"]:
+        for module in request.modules:
             inspection.import_adapter(module)
     except BaseException as error:
-        reply["problem"] = describe_problem(error)
-    for module in request["preload"]:
+        problem = describe_problem(error)
+    for module in request.preload:
         # The worker that needs it will import it again, and can say better what is wrong.
         with suppress(Exception):
             import_module(module)
@@ -79,7 +88,7 @@ def _import(request: dict[str, Any]) -> dict[str, Any]:
     gc.freeze()
     gc.enable()
     process_tree.die_with_parent(False)
-    return reply | {"threads": [t.name for t in threading.enumerate()[1:]]}
+    return Imported([thread.name for thread in threading.enumerate()[1:]], problem)
 
 
 def _compile_lazy_patterns() -> None:
@@ -89,7 +98,7 @@ def _compile_lazy_patterns() -> None:
     inspect.signature(object.__init__)
 
 
-def _fork(connection: socket.socket, descriptors: list[int], request: dict[str, Any]) -> int:
+def _fork(connection: socket.socket, descriptors: list[int], request: Fork) -> int:
     sys.stdout.flush()
     sys.stderr.flush()
     pid = os.fork()
@@ -107,16 +116,16 @@ def _fork(connection: socket.socket, descriptors: list[int], request: dict[str, 
     return pid
 
 
-def _become_worker(channel: int, output: int, request: dict[str, Any]) -> NoReturn:
+def _become_worker(channel: int, output: int, request: Fork) -> NoReturn:
     os.setpgid(0, 0)
     process_tree.die_with_parent()
     os.dup2(output, 1)
     os.dup2(output, 2)
     os.close(output)
-    if request["fresh"]:
+    if request.fresh:
         os.set_inheritable(channel, True)
         command = [*sys.orig_argv[:-2], "worker", str(channel)]
-        os.execve(sys.executable, command, os.environ | request["env"])
+        os.execve(sys.executable, command, os.environ | request.env)
     worker.main(channel)
 
 

@@ -13,17 +13,16 @@ from resume_conformance.harness.worker.channel import Channel
 
 
 def main(descriptor: int) -> NoReturn:
-    """A job names its `entry`, a function of the channel and the job."""
     # A shell's background jobs inherit an ignored SIGINT, which would hide that fault.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     channel = Channel(descriptor)
     try:
         job = channel.job
-        os.chdir(job["folder"])
-        sys.path += [path for path in job["search_path"] if path not in sys.path]
-        resolve_name(job["entry"])(channel, job)
+        os.chdir(job.folder)
+        sys.path += [path for path in job.search_path if path not in sys.path]
+        resolve_name(job.entry)(channel, job)
     except BaseException as error:
-        channel.tell("problem", **describe_problem(error))
+        channel.tell(describe_problem(error))
     finally:
         os._exit(0)

@@ -1,8 +1,8 @@
 """The core scenarios. Their ids are public."""
 
 from resume_conformance.scenarios.catalog.workflows import APPROVAL, CALL_BEFORE_QUESTION, LINEAR
-from resume_conformance.scenarios.faults import Fault
-from resume_conformance.scenarios.scenario import Judged, Scenario
+from resume_conformance.scenarios.faults import Fault, Judged
+from resume_conformance.scenarios.scenario import Scenario
 
 RESUMES: tuple[Judged, ...] = ("PC", "EO")
 ANSWERS: tuple[Judged, ...] = ("PC", "EO", "CO")

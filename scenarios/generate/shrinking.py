@@ -87,14 +87,7 @@ def _edited(scenario: Scenario, workflow: Workflow, faults: tuple[Fault, ...]) -
 
 
 def _plainer(fault: Fault, workflow: Workflow) -> Iterator[Fault]:
-    crashes = (
-        *kinds.KILLS[1:],
-        *kinds.SIGNALS,
-        *kinds.WRITE_KILLS,
-        "exception",
-        "recover-finished",
-    )
-    if fault.kind in crashes:
+    if fault.kind in kinds.kinds_of("crash") and fault.kind != "kill-on-entry":
         yield from (Fault("kill-on-entry", step, then=fault.then) for step in workflow.steps)
     if fault.kind in (*kinds.RACES, "late-reply") and (fault.kind, fault.count) != (
         "racing-replies",
@@ -107,7 +100,7 @@ def _plainer(fault: Fault, workflow: Workflow) -> Iterator[Fault]:
         yield replace(fault, then="")
     if fault.round:
         yield replace(fault, round=0)
-    places = list(workflow.steps if fault.kind in kinds.STEP_KINDS else workflow.askers)
+    places = list(workflow.askers if fault.place == "question" else workflow.steps)
     if fault.at in places:
         yield from (replace(fault, at=at, round=0) for at in places[: places.index(fault.at)])
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from resume_conformance.scenarios import faults as kinds
 from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.faults import Aftermath, Fault, FaultKind
+from resume_conformance.scenarios.faults import Aftermath, Fault, Group
 from resume_conformance.scenarios.graph.links import route
 from resume_conformance.scenarios.graph.state import answer_field
 from resume_conformance.scenarios.graph.values import VALUE_KINDS
@@ -23,22 +23,20 @@ from resume_conformance.scenarios.graph.workflow import (
     Switch,
     Workflow,
 )
-from resume_conformance.scenarios.needs import FAULT_NEEDS
 from resume_conformance.scenarios.rules import fair_judges, first_flaw
 from resume_conformance.scenarios.scenario import Scenario
 
 # Past this many steps, only plain ones are added.
 ROOMY_STEPS = 7
 
-Choice = tuple[FaultKind, Aftermath]
+Choice = tuple[str, Aftermath]
 
 
-def _plain(*names: FaultKind) -> list[Choice]:
-    return [(name, "") for name in names]
+def _plain(group: Group) -> list[Choice]:
+    return [(name, "") for name in kinds.kinds_of(group)]
 
 
-_CRASHES = _plain(*kinds.KILLS, *kinds.SIGNALS, *kinds.WRITE_KILLS, "exception", "recover-finished")
-_REPLIES = _plain(*kinds.HELD_RACES, *kinds.DUPLICATES, "late-reply", "recover-parked")
+_CRASHES, _REPLIES = _plain("crash"), _plain("reply")
 _RUINS: list[Choice] = [("kill-on-entry", then) for then in ("erase", *kinds.DAMAGES)]
 # Each family gets its own share of the examples, so no property depends on luck for its turn.
 # The first fault of a mixing family is joined by others; the rest would make those unfair.
@@ -47,14 +45,10 @@ _MIXING: tuple[list[Choice], ...] = (
     _CRASHES,
     _REPLIES,
     _REPLIES,
-    _plain(*kinds.FORKS),
+    _plain("fork"),
     [("kill-on-entry", "copy")],
 )
-_ALONE = (
-    _plain("invalid-state"),
-    _RUINS + _plain("reply-to-missing-run", *kinds.REDEPLOYS),
-    _plain(*kinds.UNSETTLING),
-)
+_ALONE = (_plain("bad-value"), _RUINS + _plain("bad-store"), _plain("timing"))
 
 
 def generated(workflow: Workflow, faults: Sequence[Fault]) -> Scenario:
@@ -132,9 +126,9 @@ class _Builder:
 
 
 def _possible(choices: Sequence[Choice], abilities: Collection[Ability]) -> list[Choice]:
-    def needed(kind: FaultKind, then: Aftermath) -> list[Ability]:
-        asks: list[Ability] = ["questions"] if kind in kinds.QUESTION_KINDS else []
-        return [*asks, *FAULT_NEEDS.get(kind, ()), *FAULT_NEEDS.get(then, ())]
+    def needed(kind: str, then: Aftermath) -> list[Ability]:
+        fault = Fault(kind, then=then)
+        return ["questions", *fault.needs] if fault.place == "question" else [*fault.needs]
 
     return [choice for choice in choices if all(a in abilities for a in needed(*choice))]
 
@@ -145,11 +139,11 @@ def _placed(draw: st.DrawFn, choice: Choice, plain: Scenario) -> list[Fault]:
     workflow = plain.workflow
     if kind in kinds.WRITE_KILLS:
         return [Fault(kind, count=draw(st.integers(1, 3 * len(workflow.steps))))]
-    if kind == "recover-finished":
+    if kinds.KINDS[kind].place == "run":
         return [Fault(kind)]
     answers = {answer_field(q): "yes" for q in workflow.askers if q not in plain.declines}
     places = list(route(workflow.blocks, answers))
-    if kind in kinds.QUESTION_KINDS:
+    if kinds.KINDS[kind].place == "question":
         places = [(q, round_) for step, round_ in places for q in workflow.steps[step].asks]
     racers = draw(st.integers(2, 4)) if kind in ("racing-replies", "racing-threads") else 0
     faults = (Fault(kind, at, round_, racers, then) for at, round_ in places)
@@ -168,7 +162,7 @@ def _scenarios(
     draw: st.DrawFn, abilities: Collection[Ability], family: list[Choice], mixing: bool
 ) -> Scenario:
     chosen = [draw(st.sampled_from(family))]
-    workflow = _Builder(draw, abilities).workflow(must_ask=chosen[0][0] in kinds.QUESTION_KINDS)
+    workflow = _Builder(draw, abilities).workflow(must_ask=Fault(chosen[0][0]).place == "question")
     if mixing:
         chosen += draw(
             st.lists(st.sampled_from(_possible(_CRASHES + _REPLIES, abilities)), max_size=2)

@@ -4,6 +4,8 @@ from support import command
 
 from resume_conformance.adapters.reference.targets import CONTROLS, Control
 from resume_conformance.harness.cli import selfcheck
+from resume_conformance.harness.trials.runner import TrialRunner
+from resume_conformance.harness.trials.settings import Settings
 from resume_conformance.reports.codes import TRIAL_CODES
 from resume_conformance.scenarios.catalog import SCENARIOS
 
@@ -30,7 +32,15 @@ def test_every_rule_has_a_control():
 
 
 def test_every_kind_of_fault_has_a_control():
+    """Where no control lists a scenario with the fault, all of them are tried on it."""
+
     def kinds(scenarios):
         return {(f.kind, f.then) for id_ in scenarios for f in SCENARIOS[id_].faults}
 
-    assert kinds(id_ for control in CONTROLS for id_ in control.trips) == kinds(SCENARIOS)
+    tripped = kinds(id_ for control in CONTROLS for id_ in control.trips)
+    controls = [t for t in selfcheck.resume_conformance_targets() if t.framework == "control"]
+    with TrialRunner(Settings()) as runner:
+        for id_, scenario in SCENARIOS.items():
+            if kinds([id_]) - tripped and any(runner.run(c, scenario).findings for c in controls):
+                tripped |= kinds([id_])
+    assert tripped == kinds(SCENARIOS)

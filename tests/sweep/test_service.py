@@ -10,7 +10,7 @@ import pytest
 from resume_conformance.harness.mock.content import fields_of
 from resume_conformance.harness.mock.routes import config_from, load_config
 from resume_conformance.harness.mock.service import Service
-from resume_conformance.harness.sweep.hiding import Hider
+from resume_conformance.harness.recording.redact import Hider
 from resume_conformance.reports.errors import InputError
 
 KEY = {"Idempotency-Key": "k"}
@@ -30,13 +30,17 @@ def exchange(*requests, **config):
         connection.close()
 
     async def main():
-        async def serve(request):
-            seen.append(request)
-            request.applied = service.apply(request)
+        class Hooks:
+            async def on_request(self, request):
+                seen.append(request)
+                return "proceed"
 
-        service = Service(config_from(config, "config"), Hider(), serve)
-        responses = await asyncio.to_thread(list, send(await service.server.start()))
-        await service.server.close()
+            async def on_response(self, request):
+                return "proceed"
+
+        service = Service(Hooks(), config_from(config, "config"))
+        responses = await asyncio.to_thread(list, send(await service.start()))
+        await service.close()
         return responses
 
     return asyncio.run(main()), seen

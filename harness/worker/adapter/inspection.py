@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from resume_conformance.adapters.api import Adapter, AdapterMistake
+from resume_conformance.harness.worker.messages import Description
 from resume_conformance.scenarios.abilities import ABILITIES, Ability
 from resume_conformance.scenarios.graph.workflow import Step
 
@@ -84,20 +85,20 @@ def overrides(adapter: Adapter, method: str) -> bool:
     return getattr(type(adapter), method) is not getattr(Adapter, method)
 
 
-def describe(adapter: Adapter) -> dict[str, Any]:
+def describe(adapter: Adapter) -> Description:
     _check_methods(adapter)
     _check_attributes(adapter)
-    return {
-        "lacks": {a: reason for a in ABILITIES if (reason := _why_lacking(adapter, a))},
-        "executor": overrides(adapter, "watch"),
-        "serves": overrides(adapter, "serve"),
-        "closes": overrides(adapter, "close"),
-        "recovery_delay": adapter.recovery_delay,
-        "delivery_delay": adapter.delivery_delay,
-    }
+    return Description(
+        lacks={a: reason for a in ABILITIES if (reason := _why_lacking(adapter, a))},
+        executor=overrides(adapter, "watch"),
+        serves=overrides(adapter, "serve"),
+        closes=overrides(adapter, "close"),
+        recovery_delay=adapter.recovery_delay,
+        delivery_delay=adapter.delivery_delay,
+    )
 
 
-def versions(requirements: list[str]) -> dict[str, str]:
+def versions(requirements: Collection[str]) -> dict[str, str]:
     found = {}
     for requirement in requirements:
         name = re.split(r"[^\w.-]", requirement, maxsplit=1)[0]

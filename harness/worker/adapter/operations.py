@@ -6,42 +6,54 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from resume_conformance.adapters.api import AdapterMistake, Asked, Failed, Finished, Parked
 from resume_conformance.harness.worker.adapter import adapter_errors, inspection
 from resume_conformance.harness.worker.adapter.run import WorkerRun
-from resume_conformance.harness.worker.channel import Channel, Message
+from resume_conformance.harness.worker.channel import Channel
+from resume_conformance.harness.worker.messages import (
+    AdapterJob,
+    Alive,
+    AtBarrier,
+    Message,
+    OperationResult,
+    Outcome,
+    Proceed,
+    Result,
+    ThreadDone,
+)
 from resume_conformance.scenarios.graph.state import Prompt
 
 POLL_SECONDS = 0.02
 
 
-def versions(channel: Channel, job: Message) -> None:
-    channel.tell("result", value=inspection.versions(job["requirements"]))
+def versions(channel: Channel, job: AdapterJob) -> None:
+    channel.tell(Result(inspection.versions(job.operation.arguments)))
 
 
-def describe(channel: Channel, job: Message) -> None:
-    adapter = inspection.load_adapter(job["factory"], job["options"])
-    channel.tell("result", value=inspection.describe(adapter))
+def describe(channel: Channel, job: AdapterJob) -> None:
+    adapter = inspection.load_adapter(job.factory, job.options)
+    channel.tell(Result(inspection.describe(adapter)))
 
 
-def serve(channel: Channel, job: Message) -> None:
-    adapter = inspection.load_adapter(job["factory"], job["options"])
-    with adapter.serve(Path(job["folder"])) as settings:
-        channel.ask("result", value=dict(settings))
+def serve(channel: Channel, job: AdapterJob) -> None:
+    adapter = inspection.load_adapter(job.factory, job.options)
+    with adapter.serve(Path(job.folder)) as settings:
+        channel.ask(Result(dict(settings)))
 
 
-def tamper(channel: Channel, job: Message) -> None:
+def tamper(channel: Channel, job: AdapterJob) -> None:
     """Damage, erase, copy or restore the store."""
     session = Session(channel, job)
-    arguments = [Path(job["path"])] if "path" in job else job.get("arguments", [])
-    channel.tell("result", value=session.call(job["method"], *arguments))
+    method, given = job.operation.method, job.operation.arguments
+    arguments = given if method == "damage_store" else map(Path, given)
+    channel.tell(Result(session.call(method, *arguments)))
 
 
-def operate(channel: Channel, job: Message) -> None:
+def operate(channel: Channel, job: AdapterJob) -> None:
     """Start, recover, reply or fork."""
     Session(channel, job).operate()
 
@@ -49,10 +61,11 @@ def operate(channel: Channel, job: Message) -> None:
 class Session:
     """One adapter on one run. An event loop is made only for an adapter that needs one."""
 
-    def __init__(self, channel: Channel, job: Message) -> None:
+    def __init__(self, channel: Channel, job: AdapterJob) -> None:
         self._channel, self._job = channel, job
-        self._adapter = inspection.load_adapter(job["factory"], job["options"])
-        self._run = WorkerRun(channel, job["run"])
+        self._adapter = inspection.load_adapter(job.factory, job.options)
+        assert job.run
+        self._run = WorkerRun(channel, job.run)
         self._runner: asyncio.Runner | None = None
         self._messaging = inspection.overrides(self._adapter, "watch")
 
@@ -60,54 +73,56 @@ class Session:
         return self._await(getattr(self._adapter, method)(self._run, *arguments))
 
     def operate(self) -> None:
-        self._channel.tell("alive")
-        report = self._reported(self._open_and_perform)
-        while patience := self._ask("outcome", **report).get("watch"):
-            report = self._reported(lambda: self._watch(report, patience))  # noqa: B023
+        self._channel.tell(Alive())
+        results = self._reported(self._open_and_perform)
+        while patience := self._ask(Outcome(results)).watch:
+            results = self._reported(lambda: [self._watch(results[-1], patience)])  # noqa: B023
         try:
             self.call("close")
         except Exception:
             traceback.print_exc()
 
-    def _open_and_perform(self) -> Message:
+    def _open_and_perform(self) -> list[OperationResult]:
         self.call("open")
-        method, job = self._job["method"], self._job
-        arguments: list[Any] = [Asked(**job["asked"])] if "asked" in job else []
-        arguments += [job["answer"]] if "answer" in job else []
-        if job.get("barrier"):
-            self._ask("ready")
-        if job.get("threads"):
-            return self._perform_in_threads(method, arguments, job["threads"])
-        outcome = self.call(method, *arguments)
-        if outcome is None and self._messaging and not method.startswith("reply"):
-            return self._watch(None, float("inf"))
-        return self._describe(outcome)
+        operation = self._job.operation
+        if operation.barrier:
+            self._ask(AtBarrier())
+        if operation.threads:
+            return self._perform_in_threads(
+                operation.method, operation.arguments, operation.threads
+            )
+        outcome = self.call(operation.method, *operation.arguments)
+        if outcome is None and self._messaging and not operation.method.startswith("reply"):
+            return [self._watch(None, float("inf"))]
+        return [self._describe(outcome)]
 
-    def _perform_in_threads(self, method: str, arguments: list[Any], count: int) -> Message:
+    def _perform_in_threads(
+        self, method: str, arguments: Sequence[Any], count: int
+    ) -> list[OperationResult]:
         """An async adapter's calls all go to the one loop, as they would in a server."""
         operation = getattr(self._adapter, method)
-        reports: list[Message] = []
+        results: list[OperationResult] = []
         mistakes: list[BaseException] = []
         barrier = threading.Barrier(count)
         if inspect.iscoroutinefunction(operation):
             self._loop()
         loop = self._runner.get_loop() if self._runner else None
 
-        def perform() -> Message:
+        def perform() -> list[OperationResult]:
             barrier.wait()
             outcome = operation(self._run, *arguments)
             if inspect.isawaitable(outcome) and loop:
                 outcome = asyncio.run_coroutine_threadsafe(_awaited(outcome), loop).result()
             elif inspect.isawaitable(outcome):
                 outcome = asyncio.run(_awaited(outcome))
-            return self._describe(outcome)
+            return [self._describe(outcome)]
 
         def racer() -> None:
             try:
-                reports.append(self._reported(perform, quiet=True))
+                results.extend(self._reported(perform, quiet=True))
             except BaseException as mistake:
                 mistakes.append(mistake)
-            self._channel.tell("thread-done")
+            self._channel.tell(ThreadDone())
 
         def race() -> None:
             threads = [threading.Thread(target=racer) for _ in range(count)]
@@ -122,20 +137,22 @@ class Session:
             race()
         if mistakes:
             raise mistakes[0]
-        return {"status": "threads", "reports": reports}
+        return results
 
-    def _watch(self, previous: Message | None, patience: float) -> Message:
+    def _watch(self, previous: OperationResult | None, patience: float) -> OperationResult:
         """The first outcome that is news; or the old one, if nothing moves in time."""
         until = time.monotonic() + patience
         while True:
             outcome = self.call("watch")
             if outcome is not None:
-                report = self._describe(outcome)
-                if _gist(report) != _gist(previous or {}) or time.monotonic() > until:
-                    return report
+                result = self._describe(outcome)
+                if not previous or _gist(result) != _gist(previous) or time.monotonic() > until:
+                    return result
             self._await(asyncio.sleep(POLL_SECONDS)) if self._runner else time.sleep(POLL_SECONDS)
 
-    def _reported(self, perform: Callable[[], Message], quiet: bool = False) -> Message:
+    def _reported(
+        self, perform: Callable[[], list[OperationResult]], quiet: bool = False
+    ) -> list[OperationResult]:
         try:
             return perform()
         except BaseException as error:
@@ -143,41 +160,42 @@ class Session:
             files = frozenset(getattr(module, "__file__", "") for module in modules)
             if adapter_errors.is_ours(error, files):
                 raise
-            if self._job["tracebacks"] and not quiet:
+            if self._job.tracebacks and not quiet:
                 traceback.print_exc()
-            return {"status": "raised", "error": adapter_errors.one_line(error)}
+            return [OperationResult("raised", error=adapter_errors.one_line(error))]
 
-    def _describe(self, outcome: object) -> Message:
+    def _describe(self, outcome: object) -> OperationResult:
         match outcome:
             case Finished(state=None):
-                return {"status": "finished"}
+                return OperationResult("finished")
             case Finished(state=Mapping() as state):
-                return {"status": "finished", "state": self._run.shown(state)}
+                return OperationResult("finished", state=self._run.shown(state))
             case Parked(questions=questions) if questions:
-                return {"status": "parked", "questions": [self._asked(q) for q in questions]}
+                return OperationResult("parked", questions=[self._asked(q) for q in questions])
             case Failed(reason=reason):
-                return {"status": "failed", "error": str(reason)[: adapter_errors.MAX_TEXT]}
+                return OperationResult("failed", error=str(reason)[: adapter_errors.MAX_TEXT])
             case None if self._messaging:
-                return {"status": "delivered"}
+                return OperationResult("delivered")
         raise AdapterMistake(
-            f"{type(self._adapter).__name__}.{self._job['method']} returned {outcome!r:.100}. "
+            f"{type(self._adapter).__name__}.{self._job.operation.method} returned "
+            f"{outcome!r:.100}. "
             "Return Finished(a mapping of the state), Parked(one or more Asked) or Failed(reason)."
         )
 
-    def _asked(self, asked: Asked) -> Message:
+    def _asked(self, asked: Asked) -> Asked:
         try:
             self._run.workflow.askers[Prompt.parse(asked.prompt).question]
         except (AttributeError, KeyError, ValueError):
             raise AdapterMistake(
                 f"Parked holds {asked!r:.100}. Give it Asked(the text of run.prompt())."
             ) from None
-        return {"prompt": asked.prompt, "address": asked.address}
+        return Asked(asked.prompt, asked.address)
 
-    def _ask(self, kind: str, /, **fields: Any) -> Message:
+    def _ask(self, message: Message) -> Proceed:
         # The framework's background tasks must go on while the controller makes up its mind.
         if self._runner:
-            return self._runner.run(self._channel.aask(kind, **fields))
-        return self._channel.ask(kind, **fields)
+            return self._runner.run(self._channel.aask(message))
+        return self._channel.ask(message)
 
     def _loop(self) -> asyncio.Runner:
         self._runner = self._runner or asyncio.Runner()
@@ -191,5 +209,5 @@ async def _awaited(result: Awaitable[Any]) -> Any:
     return await result
 
 
-def _gist(report: Message) -> tuple[str, list[str]]:
-    return report.get("status", ""), sorted(q["prompt"] for q in report.get("questions", ()))
+def _gist(result: OperationResult) -> tuple[str, list[str]]:
+    return result.status, sorted(asked.prompt for asked in result.questions)

@@ -9,11 +9,12 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from resume_conformance.adapters.api import Run
 from resume_conformance.harness.worker.adapter.inspection import check_step_call
-from resume_conformance.harness.worker.channel import Channel, Message
+from resume_conformance.harness.worker.channel import Channel
+from resume_conformance.harness.worker.messages import Abort, Enter, Leave, Proceed, RunInfo, Write
 from resume_conformance.scenarios.graph import state as names
 from resume_conformance.scenarios.graph.links import Link, links
 from resume_conformance.scenarios.graph.state import Field, Prompt, State
@@ -21,6 +22,8 @@ from resume_conformance.scenarios.graph.values import sample
 from resume_conformance.scenarios.graph.workflow import Step, Workflow
 
 MAX_SHOWN = 120
+# The fields of a `Place`.
+_Place = tuple[str, int, str]
 
 
 class PlannedFailure(RuntimeError):
@@ -28,13 +31,13 @@ class PlannedFailure(RuntimeError):
 
 
 class WorkerRun(Run):
-    def __init__(self, channel: Channel, data: Message) -> None:
-        self.id: str = data["id"]
-        self.store = Path(data["store"])
-        self.scratch = Path(data["scratch"])
-        self.server: Mapping[str, Any] = data["server"]
-        self.workflow = Workflow.from_data(data["workflow"])
-        self.fields: Mapping[str, Field] = names.fields(self.workflow, data["extra"])
+    def __init__(self, channel: Channel, data: RunInfo) -> None:
+        self.id: str = data.id
+        self.store = Path(data.store)
+        self.scratch = Path(data.scratch)
+        self.server: Mapping[str, Any] = data.server
+        self.workflow = Workflow.from_data(data.workflow)
+        self.fields: Mapping[str, Field] = names.fields(self.workflow, data.extra_field)
         self._channel = channel
         self._data = data
 
@@ -49,38 +52,38 @@ class WorkerRun(Run):
         return {names.answer_field(question): answer}
 
     def writing(self, label: str = "write") -> "StoreWrite":
-        return StoreWrite(self._channel, label, self._data["hold_writes"])
+        return StoreWrite(self._channel, label, self._data.hold_writes)
 
     def step(self, step: Step, state: State) -> dict[str, Any]:
         place, seen = self._place(step, state), self.shown(state)
         try:
-            order = self._channel.ask("enter", **place, state=seen)
+            order = self._channel.ask(Enter(*place, seen))
             update = self._update(step, state, order)
             if step.calls:
                 self._call(place, seen)
-            self._channel.ask("leave", **place, update=self.shown(update))
+            self._channel.ask(Leave(*place, self.shown(update)))
         except BaseException:
-            self._channel.tell("abort", **place)
+            self._channel.tell(Abort(*place))
             raise
         return update
 
     async def astep(self, step: Step, state: State) -> dict[str, Any]:
         place, seen = self._place(step, state), self.shown(state)
         try:
-            order = await self._channel.aask("enter", **place, state=seen)
+            order = await self._channel.aask(Enter(*place, seen))
             update = self._update(step, state, order)
             if step.calls:
                 await self._call_in_thread(place, seen)
-            await self._channel.aask("leave", **place, update=self.shown(update))
+            await self._channel.aask(Leave(*place, self.shown(update)))
         except BaseException:
-            self._channel.tell("abort", **place)
+            self._channel.tell(Abort(*place))
             raise
         return update
 
-    def shown(self, state: State) -> Message:
+    def shown(self, state: State) -> dict[str, Any]:
         """The state for the history. The sample value shows as true if it is intact, and
         anything else that is not what its field declares as `{"repr": ...}`."""
-        shown: Message = {}
+        shown: dict[str, Any] = {}
         for name, field in self.fields.items():
             value = state.get(name)
             if name == names.VALUE and value is not None:
@@ -92,13 +95,13 @@ class WorkerRun(Run):
                 shown[name] = value[:MAX_SHOWN] if isinstance(value, str) else value
         return shown
 
-    def _place(self, step: Step, state: State) -> Message:
+    def _place(self, step: Step, state: State) -> _Place:
         check_step_call(step, state)
         round_ = names.round_of(self.workflow, step.name, state)
-        return {"step": step.name, "round": round_, "body": secrets.token_hex(4)}
+        return step.name, round_, secrets.token_hex(4)
 
-    def _update(self, step: Step, state: State, order: Message) -> dict[str, Any]:
-        if order.get("raise"):
+    def _update(self, step: Step, state: State, order: Proceed) -> dict[str, Any]:
+        if order.fail:
             raise PlannedFailure(f"{step.name} fails once, as planned")
         update: dict[str, Any] = {}
         if step == self.workflow.first:
@@ -109,26 +112,31 @@ class WorkerRun(Run):
                 update[names.EXTRA] = "written before the redeploy"
         token = update.get(names.TOKEN) or state.get(names.TOKEN) or ""
         round_ = names.round_of(self.workflow, step.name, state)
-        mark = ["not", "text"] if order.get("invalid") else names.mark(step.name, round_, token)
+        mark = ["not", "text"] if order.invalid else names.mark(step.name, round_, token)
         update[names.mark_field(step.name)] = mark
         if self.workflow.looped[-1:] == (step.name,):
             update[names.ROUND] = round_ + 1
         return update
 
-    def _call(self, place: Message, seen: Message) -> None:
+    def _call(self, place: _Place, seen: dict[str, Any]) -> None:
         token = seen.get(names.TOKEN, "")
         answers = {q: seen[f] for q in self.workflow.askers if (f := names.answer_field(q)) in seen}
-        body = place | {"process": self._data["process"], "token": token, "answers": answers}
-        key = names.mark(place["step"], place["round"], token)
-        connection = HTTPConnection("127.0.0.1", self._data["port"])
+        step, round_, _ = place
+        body = {"step": step, "round": round_} | {
+            "process": self._data.process,
+            "token": token,
+            "answers": answers,
+        }
+        key = names.mark(step, round_, token)
+        connection = HTTPConnection("127.0.0.1", self._data.port)
         try:
             headers = {"Idempotency-Key": ascii(key)[1:-1], "Content-Type": "application/json"}
-            connection.request("POST", f"/{self.id}", json.dumps(body).encode(), headers)
+            connection.request("POST", f"/{step}", json.dumps(body).encode(), headers)
             connection.getresponse().read()
         finally:
             connection.close()
 
-    async def _call_in_thread(self, place: Message, seen: Message) -> None:
+    async def _call_in_thread(self, place: _Place, seen: dict[str, Any]) -> None:
         # The loop's own executor has few threads, and held calls would use them all up.
         done: Future[None] = Future()
         done.set_running_or_notify_cancel()
@@ -145,7 +153,7 @@ class WorkerRun(Run):
         await asyncio.wrap_future(done)
 
 
-def _odd(value: object) -> Message:
+def _odd(value: object) -> dict[str, Any]:
     return {"repr": repr(value)[:MAX_SHOWN]}
 
 
@@ -154,33 +162,35 @@ class StoreWrite:
 
     def __init__(self, channel: Channel, label: str, held: bool) -> None:
         self._channel, self._held = channel, held
-        self._fields = {"label": label, "write": secrets.token_hex(4)}
+        self._label, self._id = label, secrets.token_hex(4)
 
     def __enter__(self) -> None:
-        self._obey(self._report("write-begin"))
+        self._obey(self._report("begin"))
 
     def __exit__(self, *error: object) -> None:
-        self._report("write-end")
+        self._report("end")
 
     async def __aenter__(self) -> None:
         try:
-            self._obey(await self._areport("write-begin"))
+            self._obey(await self._areport("begin"))
         except asyncio.CancelledError:
-            self._channel.tell("write-abort", **self._fields)
+            self._channel.tell(Write("abort", self._id, self._label))
             raise
 
     async def __aexit__(self, *error: object) -> None:
-        await self._areport("write-end")
+        await self._areport("end")
 
-    def _report(self, kind: str) -> Message:
+    def _report(self, stage: Literal["begin", "end"]) -> Proceed:
         if self._held:
-            return self._channel.ask(kind, **self._fields)
-        self._channel.tell(kind, **self._fields)
-        return {}
+            return self._channel.ask(Write(stage, self._id, self._label))
+        self._channel.tell(Write(stage, self._id, self._label))
+        return Proceed()
 
-    async def _areport(self, kind: str) -> Message:
-        return await self._channel.aask(kind, **self._fields) if self._held else self._report(kind)
+    async def _areport(self, stage: Literal["begin", "end"]) -> Proceed:
+        if self._held:
+            return await self._channel.aask(Write(stage, self._id, self._label))
+        return self._report(stage)
 
-    def _obey(self, order: Message) -> None:
-        if order.get("raise"):
+    def _obey(self, order: Proceed) -> None:
+        if order.fail:
             raise OSError(28, "No space left on device (a planned fault)")

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from resume_conformance.harness.worker.channel import Channel
+from resume_conformance.harness.worker.messages import CallSite
 from resume_conformance.harness.worker.program.users_code import is_users
 
 # A call is often made in a small helper, whose line alone would say little.
@@ -38,7 +39,7 @@ def install(channel: Channel, port: int) -> None:
         def report_and_send(self: socket.socket, *arguments: Any) -> Any:
             with suppress(OSError):
                 if self.family == socket.AF_INET and self.getpeername()[1] == port:
-                    channel.tell("site", client=self.getsockname()[1], site=here())
+                    channel.tell(CallSite(self.getsockname()[1], here()))
             return send(self, *arguments)
 
         return report_and_send

@@ -9,12 +9,13 @@ import os
 import socket
 import struct
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from resume_conformance.harness.worker.channel import Channel
+from resume_conformance.harness.worker.messages import Blocked
 from resume_conformance.harness.worker.program import call_sites
 
 _SENDS = ("socket.connect", "socket.sendto", "socket.sendmsg")
@@ -23,19 +24,19 @@ _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _CONNECT_TCP, _RULE_NET_PORT, _PR_SET_NO_NEW_PRIVS = 2, 2, 38
 
 
-def install(channel: Channel, port: int, allow: list[list[Any]], state_dir: Path) -> None:
+def install(channel: Channel, port: int, allow: Sequence[tuple[str, int]], state_dir: Path) -> None:
     """`allow` has [host, port] pairs, and [path, 0] for a Unix socket."""
-    allowed = {("127.0.0.1", port), *map(tuple, allow)}
+    allowed = {("127.0.0.1", port), *((host, number) for host, number in allow)}
     for host, number in allow:
         with suppress(OSError, UnicodeError):
             found = socket.getaddrinfo(host, number) if number else []
-            allowed.update((address[0], number) for *_, address in found)
+            allowed.update((str(address[0]), number) for *_, address in found)
     # These names are answered without asking anyone.
     names = {host for host, _ in allowed} | {"", "localhost", "0.0.0.0", "::1"}
     names.add(socket.gethostname().lower())
 
     def refuse(address: str) -> None:
-        channel.tell("blocked", address=address, site=call_sites.here())
+        channel.tell(Blocked(address, call_sites.here()))
         raise PermissionError(f"crash_sweep blocked a connection to {address}")
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:

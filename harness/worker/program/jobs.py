@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from resume_conformance.harness.worker import process_tree
-from resume_conformance.harness.worker.channel import Channel, Message
+from resume_conformance.harness.worker.channel import Channel
+from resume_conformance.harness.worker.messages import Exited, ProgramJob
 from resume_conformance.harness.worker.program import call_sites, function_pickle, guard, users_code
 
 
@@ -27,13 +28,13 @@ class SweepRun:
     id: str
 
 
-def command(channel: Channel, job: Message) -> None:
+def command(channel: Channel, job: ProgramJob) -> None:
     """This process stays, so that whatever the command starts remains its descendant."""
     process_tree.adopt_orphans()
     shell = os.posix_spawn(
         "/bin/sh",
-        ["sh", "-c", job["program"]],
-        job["env"],
+        ["sh", "-c", job.program],
+        job.env,
         # Python ignores these, and a command would inherit that.
         setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
     )
@@ -44,22 +45,24 @@ def command(channel: Channel, job: Message) -> None:
         pass
     status = os.waitstatus_to_exitcode(ended[1])
     how = f"signal {-status}" if status < 0 else f"exit status {status}"
-    channel.ask("ended", error=how if status else "")
+    channel.ask(Exited(how if status else ""))
 
 
-def function(channel: Channel, job: Message) -> None:
+def function(channel: Channel, job: ProgramJob) -> None:
     process_tree.adopt_orphans()
     os.environ.clear()
-    os.environ.update(job["env"])
-    run = SweepRun(job["url"], Path(job["state_dir"]), job["id"])
-    guard.install(channel, job["port"], job["allow"], run.state_dir)
-    call_sites.install(channel, job["port"])
+    os.environ.update(job.env)
+    run = SweepRun(
+        job.env["RESUME_SERVICE_URL"], Path(job.env["RESUME_STATE_DIR"]), job.env["RESUME_RUN_ID"]
+    )
+    guard.install(channel, job.port, job.allow, run.state_dir)
+    call_sites.install(channel, job.port)
     users_code.forget_users_modules()
     # The template's handlers would clean up what later workers still need.
     atexit._clear()
     error = ""
     try:
-        perform = function_pickle.unpack(job["program"])
+        perform = function_pickle.unpack(job.program)
         result = perform(run) if takes_run(perform) else perform()
         if inspect.isawaitable(result):
             asyncio.run(_finish(result))
@@ -74,7 +77,7 @@ def function(channel: Channel, job: Message) -> None:
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
     sys.stdout.flush()
-    channel.ask("ended", error=error)
+    channel.ask(Exited(error))
 
 
 def takes_run(perform: Callable[..., object]) -> bool:

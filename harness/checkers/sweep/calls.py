@@ -9,8 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from resume_conformance.harness.mock.content import digest
-from resume_conformance.harness.mock.service import Request
+from resume_conformance.reports.history import Requested
 
 _Shape: TypeAlias = frozenset[tuple[str, str]]
 # One path may serve for reads and for effects, as with GraphQL.
@@ -23,22 +22,22 @@ class Call:
 
     label: str
     shape: _Shape
-    requests: list[Request] = field(default_factory=list)
-    # What sets it apart on its route, in a form that is the same in every sweep.
-    mark: str = ""
+    requests: list[Requested] = field(default_factory=list)
+    # The fields that set it apart on its route, if the route has other calls.
+    telling: list[str] | None = None
 
     @property
     def kind(self) -> str:
-        return self.requests[0].kind
+        return self.requests[0].treated_as
 
-    def changed_in(self, request: Request) -> list[str]:
+    def changed_in(self, request: Requested) -> list[str]:
         return sorted(name for name, value in self.shape if request.shape.get(name) != value)
 
 
 class Calls:
     """`differences` says how the effects of the two clean runs differ, if they do."""
 
-    def __init__(self, first: Sequence[Request], second: Sequence[Request]) -> None:
+    def __init__(self, first: Sequence[Requested], second: Sequence[Requested]) -> None:
         self.differences: list[str] = []
         self._of_route: dict[_LabelAndKind, list[Call]] = {}
         one, other = _by_route(first), _by_route(second)
@@ -54,58 +53,58 @@ class Calls:
     def all(self) -> list[Call]:
         return [call for calls in self._of_route.values() for call in calls]
 
-    def nearest(self, request: Request) -> list[Call]:
+    def nearest(self, request: Requested) -> list[Call]:
         """The calls that it is most like. A field such as a date may match none of them."""
-        calls = self._of_route.get((request.label, request.kind), [])
+        calls = self._of_route.get((request.step, request.treated_as), [])
         shape = frozenset(request.shape.items())
         likeness = [len(call.shape & shape) for call in calls]
         best = max(likeness, default=0)
         return [call for call, like in zip(calls, likeness, strict=True) if like == best]
 
-    def assign(self, requests: Iterable[Request]) -> dict[Call | None, list[Request]]:
+    def assign(self, requests: Iterable[Requested]) -> dict[Call | None, list[Requested]]:
         """In a tie, a request goes to a call that still lacks one. None has the unknown ones."""
-        assigned: dict[Call | None, list[Request]] = defaultdict(list)
+        assigned: dict[Call | None, list[Requested]] = defaultdict(list)
         for request, calls in sorted(((r, self.nearest(r)) for r in requests), key=_ambiguity):
             call = min(calls, key=lambda c: len(assigned[c]) - len(c.requests), default=None)
             assigned[call].append(request)
         for found in assigned.values():
-            found.sort(key=lambda request: request.arrived)
+            found.sort(key=lambda request: request.seq)
         return assigned
 
     def title(self, call: Call, index: int = 0) -> str:
         """Such as `POST /emails (2 of 3)`."""
         calls = self._of_route[call.label, call.kind]
-        route = sorted(request.arrived for other in calls for request in other.requests)
-        place = route.index(call.requests[index].arrived) + 1
+        route = sorted(request.seq for other in calls for request in other.requests)
+        place = route.index(call.requests[index].seq) + 1
         return f"{call.label} ({place} of {len(route)})" if len(route) > 1 else call.label
 
 
-def _ambiguity(pair: tuple[Request, list[Call]]) -> int:
+def _ambiguity(pair: tuple[Requested, list[Call]]) -> int:
     return len(pair[1])
 
 
-def _by_route(requests: Iterable[Request]) -> dict[_LabelAndKind, list[Request]]:
-    found: dict[_LabelAndKind, list[Request]] = defaultdict(list)
+def _by_route(requests: Iterable[Requested]) -> dict[_LabelAndKind, list[Requested]]:
+    found: dict[_LabelAndKind, list[Requested]] = defaultdict(list)
     for request in requests:
         if not request.repeats:
-            found[request.label, request.kind].append(request)
+            found[request.step, request.treated_as].append(request)
     return found
 
 
-def _told_apart(ours: list[Request], theirs: list[Request]) -> list[Call]:
+def _told_apart(ours: list[Requested], theirs: list[Requested]) -> list[Call]:
     steady = _steady_fields(ours, theirs)
     calls: dict[_Shape, Call] = {}
     for request in ours:
         shape = frozenset(item for item in request.shape.items() if item[0] in steady)
-        calls.setdefault(shape, Call(request.label, shape)).requests.append(request)
+        calls.setdefault(shape, Call(request.step, shape)).requests.append(request)
     if len(calls) > 1:
         common = frozenset.intersection(*calls)
         for shape, call in calls.items():
-            call.mark = digest(repr(sorted(shape - common)))[:4]
+            call.telling = sorted(name for name, _ in shape - common)
     return list(calls.values())
 
 
-def _steady_fields(ours: list[Request], theirs: list[Request]) -> set[str]:
+def _steady_fields(ours: list[Requested], theirs: list[Requested]) -> set[str]:
     """Those with the same values in both runs. A counter that parallel calls draw from may have
     the same values on other calls, so the fields must also agree when taken together."""
     sides = [[request.shape for request in side] for side in (ours, theirs)]

@@ -1,0 +1,81 @@
+"""A request to the mock service, and the reading of one from HTTP."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from aiohttp import web
+
+from resume_conformance.harness.mock.content import document_of, fields_of
+from resume_conformance.harness.mock.routes import Route, ServiceConfig
+
+MAX_BODY_BYTES = 8 << 20
+PATH_FIELD = ":path"
+ISSUED_ID = re.compile(r"id_[0-9a-f]{16}")
+_READS = ("GET", "HEAD", "OPTIONS")
+# A segment of a path that the program made up: a UUID, a hash, a token, a time.
+_MADE_UP = re.compile(
+    r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z]*\d)[0-9a-z]{16,}|\d{10,}", re.IGNORECASE
+)
+
+
+@dataclass(eq=False)
+class Request:
+    """`label` names its route. `repeats` is the request whose stored response this one gets."""
+
+    label: str
+    kind: Literal["effect", "repeatable", "read"]
+    route: Route
+    key: str
+    headers: Mapping[str, str]
+    document: Any
+    fields: dict[str, str]
+    client_port: int
+    too_large: bool
+    applied: bool = False
+    repeats: "Request | None" = None
+    response_id: str = ""
+
+
+class Names(dict[str, str]):
+    """Fixed names, such as `{run}`, for the values that are new in each run."""
+
+    def fixed(self, text: str) -> str:
+        for value, name in self.items():
+            text = text.replace(value, name)
+        return ISSUED_ID.sub("{id}", text)
+
+
+async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: Names) -> Request:
+    body = await _body(incoming)
+    text, path = (body or b"").decode(errors="surrogateescape"), incoming.path
+    route = config.route_for(incoming.method, path, text)
+    content_type = incoming.headers.get("Content-Type", "")
+    fields = fields_of(incoming.rel_url.raw_query_string, content_type, text) | {PATH_FIELD: path}
+    key = incoming.headers.get(route.key_header) or fields.get(route.key_field, "")
+    fields.pop(route.key_field, None)
+    reads = incoming.method in _READS or route.status >= 300
+    peer = incoming.transport and incoming.transport.get_extra_info("peername")
+    return Request(
+        label=f"{incoming.method} {route.pattern or _MADE_UP.sub('*', names.fixed(path))}",
+        kind="read" if reads else "repeatable" if route.repeatable else "effect",
+        route=route,
+        key="" if key == "null" else key,
+        headers=incoming.headers,
+        document=document_of(text),
+        fields=fields,
+        client_port=peer[1] if peer else 0,
+        too_large=body is None,
+    )
+
+
+async def _body(incoming: web.BaseRequest) -> bytes | None:
+    """None if it is too large. It is read to its end even so, or the client would miss the 413."""
+    if incoming.headers.get("Expect", "").lower() == "100-continue" and incoming.transport:
+        incoming.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+    body = bytearray()
+    async for chunk in incoming.content.iter_any():
+        if len(body) <= MAX_BODY_BYTES:
+            body += chunk
+    return bytes(body) if len(body) <= MAX_BODY_BYTES else None
