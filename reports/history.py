@@ -177,5 +177,5 @@ def typed(history: Iterable[Event]) -> list[TypedEvent]:
         {**{n: getattr(e, n) for n in TypedEvent.__struct_fields__}, **e.detail, "event": e.kind}
         for e in history
     ]
-    events: list[TypedEvent] = msgspec.convert(flat, list[_ANY_KIND])  # type: ignore[arg-type]
+    events: list[TypedEvent] = msgspec.convert(flat, list[_ANY_KIND])
     return events
