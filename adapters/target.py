@@ -77,6 +77,8 @@ class Target:
     """What the adapter does that the framework's users would have to do too, a sentence each."""
     workaround_for: str = ""
     """The id of the target to which this one adds a recipe. Name such a one `workaround/...`."""
+    kind: str = "graph"
+    """Or "agent", for an `AgentAdapter`. A target is asked only the scenarios of its kind."""
 
     @property
     def framework(self) -> str:

@@ -172,6 +172,24 @@ TRIAL_CODES = {
         "The run went on though its store was gone",
         "Check that the run's checkpoint exists and loads before you resume it.",
     ),
+    "rejected-ran": Code(
+        "CO",
+        "unapproved",
+        "A tool ran though its answer was no",
+        "Save each answer yourself, under the call's id, and check it at the top of the tool.",
+    ),
+    "arguments-broken": Code(
+        "EO",
+        "changed-data",
+        "A tool ran with arguments that the model never finished",
+        "Run no tool from a streamed answer that has no finish reason, or do not stream tool calls.",
+    ),
+    "history-refused": Code(
+        "LV",
+        "lost",
+        "The saved messages are refused by the model's API",
+        "Before you send a saved history, give each tool call that has no result one, or run it.",
+    ),
 }
 
 # A sweep's advice is for the author of the program, so a code that both have is worded twice.

@@ -13,6 +13,8 @@ EventKind: TypeAlias = Literal[
     "return",  # A step's body returns.
     "request",  # A call reaches the service.
     "effect",  # The service applies the request just before.
+    "model",  # The scripted model refuses a request.
+    "check",  # A command with which the user checks a sweep's run has ended.
     "write",  # A store write has ended.
     "kill",  # A process is sent a signal.
     "fault",  # Any other planned fault fires.
@@ -68,11 +70,13 @@ class Planned(TypedEvent, tag="plan"):
 
 
 class Spawned(TypedEvent, tag="spawn"):
-    """A process that brings an `answer` has the `prompt` of its question."""
+    """A process that brings an `answer` has the `prompt` of its question. For an agent,
+    `decisions` says of each call's arguments whether they were approved."""
 
     role: str = ""
     prompt: str = ""
     answer: str = ""
+    decisions: dict[str, bool] = {}
 
 
 class Entered(TypedEvent, tag="enter", kw_only=True):
@@ -108,6 +112,10 @@ class Requested(TypedEvent, tag="request"):
 
 class Applied(TypedEvent, tag="effect"):
     key: str = ""
+
+
+class ModelRefused(TypedEvent, tag="model"):
+    error: str = ""
 
 
 class Wrote(TypedEvent, tag="write"):
@@ -168,7 +176,7 @@ class Rewound(TypedEvent, tag="rewind"):
 
 _ANY_KIND = (
     Planned | Spawned | Entered | Returned | Requested | Applied | Wrote
-    | Killed | Faulted | Reported | Ended | Copied | Rewound
+    | Killed | Faulted | Reported | Ended | Copied | Rewound | ModelRefused
 )  # fmt: skip
 
 

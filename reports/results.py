@@ -16,6 +16,8 @@ Verdict: TypeAlias = Literal["fail", "error", "unknown", "pass", "unsupported"]
 Harm: TypeAlias = Literal[
     "unapproved", "twice", "lost", "repeated-request", "changed-data", "repeated-work", "other"
 ]
+# Whether an agent's tool sees the same tool-call id when it runs again after a crash.
+CallId: TypeAlias = Literal["", "same", "changed", "not shown"]
 
 PROPERTIES: dict[Property, str] = {
     "PC": "prefix continuation",
@@ -104,6 +106,7 @@ class Trial(Struct, frozen=True, forbid_unknown_fields=True):
     seconds: float = 0.0
     rerun: str = ""
     history: tuple[Event, ...] = ()
+    call_id: CallId = ""
     varied: tuple[TryResult, ...] = ()
     catalog: int = 1
 

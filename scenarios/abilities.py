@@ -21,6 +21,13 @@ Ability: TypeAlias = Literal[
     "damage-store",
     "copy-store",
     "erase-store",
+    "dynamic-fan-out",
+    "questions-at-once",
+    "repeated-replies",
+    "edited-arguments",
+    "new-message",
+    "streaming",
+    "sub-agent",
 ]
 
 ABILITIES: dict[Ability, str] = {
@@ -42,4 +49,11 @@ ABILITIES: dict[Ability, str] = {
     "damage-store": "damaging the newest checkpoint",
     "copy-store": "copying the store",
     "erase-store": "erasing the store",
+    "dynamic-fan-out": "parallel branches that are started at run time",
+    "questions-at-once": "several questions of one step that are open together",
+    "repeated-replies": "an answer that arrives again",
+    "edited-arguments": "an approval that changes a tool's arguments",
+    "new-message": "a new message on the same thread",
+    "streaming": "streamed answers of the model",
+    "sub-agent": "an agent that is another's tool",
 }

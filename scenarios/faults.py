@@ -15,11 +15,11 @@ Group: TypeAlias = Literal["crash", "reply", "fork", "bad-value", "bad-store", "
 class Kind(NamedTuple):
     """One row of the table of faults.
 
-    `place` is what a fault's `at` names; a "call" is a step that calls. `words` complete the
-    sentence "after ...". `explore` draws faults of one `group` together, and never "by-name".
+    `place` is what a fault's `at` names; a "call" is a step that calls, and a "turn" is a model's.
+    `words` complete "after ...". `explore` draws a `group` together, and never "by-name".
     """
 
-    place: Literal["step", "call", "question", "run"]
+    place: Literal["step", "call", "turn", "question", "run"]
     group: Group
     words: str
     needs: tuple[Ability, ...] = ()
@@ -75,6 +75,16 @@ KINDS: dict[str, Kind] = {
         ("concurrent-recovery",),
     ),
     "write-error": Kind("step", "timing", "a failed store write after {at}", _WRITE),
+    "router-error": Kind("step", "by-name", "an exception in the router that follows {at}"),
+    "model-error": Kind("turn", "by-name", "a 500 from the model in {at}", _KILL),
+    "stream-cut": Kind("turn", "by-name", "a stream that ended inside a tool call", ("streaming",)),
+    "kill-then-message": Kind(
+        "call", "by-name", "a crash during {at}'s call, and a new message", ("new-message",)
+    ),
+    "partial-answer": Kind("question", "by-name", "an answer to {at} alone"),
+    "edit-arguments": Kind(
+        "question", "by-name", "an answer that changed the arguments of {at}", ("edited-arguments",)
+    ),
 }
 
 AFTERMATHS: dict[Aftermath, Kind] = {
@@ -93,6 +103,8 @@ def kinds_of(group: Group) -> tuple[str, ...]:
 
 
 KILLS = ("kill-on-entry", "kill-request-lost", "kill-during-call", "kill-after-call")
+EXCEPTIONS = ("exception", "model-error", "stream-cut")
+ONLY_FOR_AGENTS = ("kill-then-message", "partial-answer", "edit-arguments")
 SIGNALS = ("sigterm", "sigint")
 WRITE_KILLS = ("kill-before-write", "kill-after-write")
 RACES = ("racing-replies", "conflicting-replies", "racing-threads", "free-replies")

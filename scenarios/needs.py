@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from resume_conformance.scenarios.abilities import Ability
+from resume_conformance.scenarios.faults import KINDS
 from resume_conformance.scenarios.graph.workflow import (
     Loop,
     Nested,
@@ -20,16 +21,21 @@ def needs(scenario: Scenario) -> list[Ability]:
     found = list(_shape_needs(scenario.workflow))
     for fault in scenario.faults:
         found += fault.needs
+        if scenario.kind == "agent" and KINDS[fault.kind].group == "reply":
+            found.append("repeated-replies")
     return list(dict.fromkeys(found))
 
 
 def _shape_needs(workflow: Workflow) -> Iterator[Ability]:
     if workflow.askers:
         yield "questions"
-    for block in walk(workflow.blocks):
+    if any(turn.inner for turn in workflow.turns):
+        yield "sub-agent"
+    # Every agent runs several calls of one turn, so its shape asks for nothing more.
+    for block in () if workflow.turns else walk(workflow.blocks):
         match block:
             case Step(asks=(_, _, *_)):
-                yield "questions-in-one-step"
+                yield "questions-at-once" if block.at_once else "questions-in-one-step"
             case Nested():
                 yield "nested"
             case Switch():
@@ -38,5 +44,7 @@ def _shape_needs(workflow: Workflow) -> Iterator[Ability]:
                 yield "loop"
             case Parallel():
                 yield "parallel"
+                if block.at_run_time:
+                    yield "dynamic-fan-out"
                 if Workflow((block,)).askers:
                     yield "parallel-questions"

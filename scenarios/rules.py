@@ -144,6 +144,9 @@ def _placement_flaws(workflow: Workflow, fault: Fault, step: Step) -> Iterator[s
     earlier = _steps_before(workflow, step.name, fault.round)
     if fault.place == "call" and not step.calls:
         yield f"needs a step that calls, and {step.name} does not"
+    for_agents = fault.place == "turn" or fault.kind in kinds.ONLY_FOR_AGENTS
+    if for_agents and not workflow.turns:
+        yield "needs an agent"
     if fault.kind == "invalid-state" and step.asks:
         yield "needs a step that does not ask, since an asking step may run again"
     if fault.then and fault.ruins_store and not any(before.calls for before in earlier):

@@ -25,6 +25,11 @@ class Scenario:
     answers_reversed: bool = False
     thorough: bool = False
 
+    @property
+    def kind(self) -> str:
+        """A target is asked only the scenarios of its own kind."""
+        return "agent" if self.workflow.turns else "graph"
+
     def unharmed(self) -> Scenario:
         """The same without what harms the store or the state, to see what a refusal is due to."""
         faults = []

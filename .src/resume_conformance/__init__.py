@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from resume_conformance.adapters.agent_api import AgentAdapter, AgentRun, Decision, SubAgent, Tool
     from resume_conformance.adapters.api import (
         Adapter,
         AdapterMistake,
@@ -31,7 +32,12 @@ __all__ = [
     "Ability",
     "Adapter",
     "AdapterMistake",
+    "AgentAdapter",
+    "AgentRun",
     "Asked",
+    "Decision",
+    "SubAgent",
+    "Tool",
     "CrashSweep",
     "Damage",
     "Failed",
@@ -52,6 +58,7 @@ __all__ = [
 
 _HOMES = (
     "adapters.api",
+    "adapters.agent_api",
     "adapters.damage",
     "adapters.pydantic_state",
     "adapters.target",

@@ -11,7 +11,7 @@ from resume_conformance.adapters.api import Asked, Outcome, Run
 from resume_conformance.adapters.reference.engine import Engine, Progress
 from resume_conformance.adapters.reference.store import Refused
 from resume_conformance.scenarios.graph.state import TOKEN
-from resume_conformance.scenarios.graph.workflow import Block, Parallel, Step
+from resume_conformance.scenarios.graph.workflow import Block, Parallel, Step, Switch
 
 
 class PrefixReplay(Engine):
@@ -192,3 +192,10 @@ class DropsValues(Engine):
         with suppress(TypeError):
             json.dumps(progress.state)
             super().save(progress)
+
+
+class SwallowsRouterError(Engine):
+    def run_block(self, progress: Progress, block: Block, round_: int) -> bool:
+        with suppress(*[RuntimeError] if isinstance(block, Switch) else []):
+            return super().run_block(progress, block, round_)
+        return True

@@ -123,6 +123,7 @@ class Engine(Adapter):
                 return self.run_chain(progress, block.workflow.blocks, round_)
             case Switch():
                 route = block.yes if says_yes(block, progress.state) else block.no
+                self.pick_route(progress, block)
                 return self.run_chain(progress, route, round_)
             case Loop():
                 return all(self.run_chain(progress, block.body, r) for r in range(block.rounds))
@@ -130,14 +131,20 @@ class Engine(Adapter):
                 ended = [self.run_chain(progress, branch, round_) for branch in block.branches]
                 return all(ended)
 
+    def pick_route(self, progress: Progress, switch: Switch) -> None:
+        """The router is the application's code, so it is called, and may raise."""
+        for link in self.run.links().values():
+            if link.choice == switch:
+                link.choose(progress.state)
+
     def visit(self, progress: Progress, step: Step, round_: int) -> bool:
         if (step.name, round_) not in progress.ran:
             self.execute(progress, step, round_)
-        for question in step.asks:
-            prompt = self.run.prompt(question, progress.state)
-            if prompt not in progress.answers:
-                progress.waiting.append(prompt)
-                return False
+        prompts = {question: self.run.prompt(question, progress.state) for question in step.asks}
+        if unanswered := [prompt for prompt in prompts.values() if prompt not in progress.answers]:
+            progress.waiting += unanswered if step.at_once else unanswered[:1]
+            return False
+        for question, prompt in prompts.items():
             progress.state |= self.run.answered(question, progress.answers[prompt])
         progress.done.add((step.name, round_))
         return True

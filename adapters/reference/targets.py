@@ -18,6 +18,14 @@ class Control(NamedTuple):
     def id(self) -> str:
         return f"control/{self.name}"
 
+    @property
+    def target(self) -> Target:
+        module, kind = (
+            ("agent_controls", "agent") if "agent-" in self.name else ("controls", "graph")
+        )
+        factory = f"{_PACKAGE}.{module}:{self.name.title().replace('-', '')}"
+        return Target(self.id, factory, self.fault, kind=kind)
+
 
 _RERUN = ("PC step-repeated",)
 _DOUBLED = ("EO effect-doubled",)
@@ -177,6 +185,71 @@ CONTROLS = (
         "Silently skips a checkpoint that is not JSON.",
         {"values/set": ("CV value-dropped",)},
     ),
+    Control(
+        "swallows-router-error",
+        "Skips the routes when the router raises.",
+        {"switch/router-raises": ("LV false-finish",)},
+    ),
+    Control(
+        "agent-unsaved-turn",
+        "Runs a tool before the model's answer is saved.",
+        dict.fromkeys(("agent/kill-in-tool", "agent/lagging-store", "agent/new-message"), _DOUBLED),
+    ),
+    Control(
+        "agent-saves-at-pause",
+        "Saves only when the run parks or ends.",
+        dict.fromkeys(("agent/kill-in-model", "agent/model-fails"), (*_RERUN, *_DOUBLED)),
+    ),
+    Control(
+        "agent-redoes-turn",
+        "Forgets the results of the turn that it loads, and all of a sub-agent.",
+        dict.fromkeys(("agent/mixed-turn", "agent/kill-after-send", "agent/sub-agent"), _RERUN),
+    ),
+    Control(
+        "agent-runs-rejected",
+        "Takes any answer for a yes.",
+        dict.fromkeys(("agent/reject", "agent/two-approvals"), ("CO rejected-ran",)),
+    ),
+    Control(
+        "agent-ignores-edit",
+        "Runs a tool with the model's arguments, though they were edited.",
+        {"agent/edited-arguments": ("CO draft-swapped",)},
+    ),
+    Control(
+        "agent-any-yes",
+        "One yes approves every call.",
+        {
+            "agent/same-tool-twice": ("CO rejected-ran",),
+            **dict.fromkeys(
+                ("agent/partial-answer", "agent/stale-reply", "agent/sub-agent-twice"), _STRAY
+            ),
+        },
+    ),
+    Control(
+        "agent-double-consume",
+        "Keeps an answer in memory, and claims nothing.",
+        {
+            "agent/racing-replies-2": _CONSUMED,
+            "agent/late-reply": _CONSUMED,
+            "agent/conflicting-replies": ("CO answer-replaced",),
+            "agent/kill-after-reply": ("CO answer-lost",),
+        },
+    ),
+    Control(
+        "agent-dangling-call",
+        "Sends a new message after a tool call that has no result.",
+        {"agent/new-message": ("LV history-refused",)},
+    ),
+    Control(
+        "agent-mends-json",
+        "Completes the arguments of a call that was cut off.",
+        {"agent/stream-cut": ("EO arguments-broken",)},
+    ),
+    Control(
+        "agent-drops-results",
+        "Loads each tool's result as cancelled.",
+        {"agent/kill-in-model": ("PC state-lost",)},
+    ),
 )
 
 
@@ -188,8 +261,12 @@ def resume_conformance_targets() -> list[Target]:
         requires=("resume-conformance",),
         calls={"recover": "load the newest checkpoint", "reply": "claim with one INSERT, run on"},
     )
-    controls = (
-        Target(c.id, f"{_PACKAGE}.controls:{c.name.title().replace('-', '')}", c.fault)
-        for c in CONTROLS
+    agent = Target(
+        "reference/agent",
+        f"{_PACKAGE}.agent:Agent",
+        "A small agent of our own, which shows that the contract can be met.",
+        requires=("resume-conformance",),
+        calls={"recover": "run the calls that have no result", "decide": "claim with one INSERT"},
+        kind="agent",
     )
-    return [reference, *controls]
+    return [reference, *(control.target for control in CONTROLS), agent]

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from resume_conformance.harness.checkers.agents import lost_results, wrong_approvals
 from resume_conformance.harness.checkers.judgement import (
     Judgement,
     conclude,
@@ -37,13 +38,18 @@ def consume_once(trace: Trace, unharmed: Trace | None) -> Judgement:
     """One question takes one answer. A gated step is never entered without one, nor by a
     duplicate or a losing racer, and an answer that it has seen is neither lost nor replaced.
     It is judged on entries, since the key would hide a double consumption."""
-    findings = [*_wrong_entries(trace), *_consumed_twice(trace), *_lost_answers(trace)]
+    if trace.workflow.turns:
+        wrong = [*wrong_approvals(trace), *lost_results(trace, contested=True)]
+    else:
+        wrong = list(_wrong_entries(trace))
+    findings = [*wrong, *_consumed_twice(trace), *_lost_answers(trace)]
     return conclude(findings, _untested(trace, unharmed))
 
 
 def _untested(trace: Trace, unharmed: Trace | None) -> str:
     if not trace.faults("erase"):
         gated = any(_gates(trace, entry) for entry in trace.of(Entered))
+        gated |= any(False in spawn.decisions.values() for spawn in trace.of(Spawned))
         return unfinished(trace) or ("" if gated else "no step after a question was entered")
     # With the store gone, it is enough that the answer set nothing going.
     if refused(trace.end):

@@ -17,8 +17,13 @@ def wrong_clean_run(history: Sequence[Event]) -> str:
     entered = [entry.step for entry in trace.of(Entered)]
     opening = "a run with no fault"
     if trace.end.status != "finished":
-        fix = async_fix(trace.end.error) or "Run linear/clean with -v to see why."
+        fix = async_fix(trace.end.error) or f"Run {trace.scenario.id} with -v to see why."
         return f"{opening} {ending(trace.end)}. {fix}"
+    if trace.workflow.turns and entered != expected:
+        return (
+            f"{opening} went {', '.join(entered) or 'nowhere'} instead of {', '.join(expected)}. "
+            "Give the agent run.model_url and each of run.tools, and let it run to its end."
+        )
     if never := [step for step in expected if step not in entered]:
         fix = "Make each node call run.step(step, state), or await run.astep(step, state)."
         if entered:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from resume_conformance.harness.checkers.agents import invented_arguments
 from resume_conformance.harness.checkers.judgement import (
     Judgement,
     conclude,
@@ -26,7 +27,7 @@ def effect_exactly_once(trace: Trace) -> Judgement:
     for call in missing_effects(trace):
         what = f"the run claimed success, but {never('took effect', call)}"
         findings.append(violation(trace, "effect-missing", what, trace.end))
-    return conclude(findings, unfinished(trace))
+    return conclude([*invented_arguments(trace), *findings], unfinished(trace))
 
 
 def doubled_effects(trace: Trace) -> Iterator[Finding]:
@@ -49,7 +50,8 @@ def _repeated_calls(trace: Trace) -> Iterator[Finding]:
 def expected_visits(trace: Trace) -> list[Visit]:
     """The whole route, by the answers in the result, or else by those that steps saw."""
     seen = {k: v for entry in trace.of(Entered) for k, v in entry.state.items()}
-    return list(route(trace.workflow.blocks, seen | (trace.end.state or {})))
+    visits = route(trace.workflow.blocks, seen | (trace.end.state or {}))
+    return [due for due in visits if due[0] not in trace.optional]
 
 
 def missing_effects(trace: Trace) -> list[Visit]:

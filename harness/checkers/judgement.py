@@ -11,6 +11,7 @@ from resume_conformance.reports.history import (
     TypedEvent,
 )
 from resume_conformance.reports.results import Finding, Verdict
+from resume_conformance.scenarios.faults import EXCEPTIONS
 from resume_conformance.scenarios.graph.links import Visit
 
 
@@ -77,11 +78,13 @@ def unfinished(trace: Trace) -> str:
 
 def may_stay_failed(trace: Trace) -> bool:
     """Whether an error may lawfully have ended the run: an exception in a step that never
-    returned afterwards, or a bad value or failed write that no other fault followed."""
+    returned afterwards, or a bad value, failed write or failed router that no fault followed."""
     last_return = {visit(event): event.seq for event in trace.of(Returned)}
-    if any(last_return.get(visit(e), e.seq) <= e.seq for e in trace.faults("exception")):
+    if any(last_return.get(visit(e), e.seq) <= e.seq for e in trace.faults(*EXCEPTIONS)):
         return True
-    return any(e.kind in ("invalid-state", "write-error") for e in trace.strikes[-1:])
+    return any(
+        e.kind in ("invalid-state", "write-error", "router-error") for e in trace.strikes[-1:]
+    )
 
 
 def ending(end: Stopped) -> str:

@@ -15,7 +15,15 @@ from resume_conformance.harness.checkers.judgement import (
 )
 from resume_conformance.harness.checkers.progress import repeats
 from resume_conformance.harness.checkers.trace import Trace, visit
-from resume_conformance.reports.history import Ended, Entered, Reported, Returned, Spawned, Stopped
+from resume_conformance.reports.history import (
+    Ended,
+    Entered,
+    ModelRefused,
+    Reported,
+    Returned,
+    Spawned,
+    Stopped,
+)
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.faults import DAMAGES
 from resume_conformance.scenarios.graph.state import TOKEN, VALUE, Prompt, mark_field
@@ -57,7 +65,11 @@ def _shortfall(trace: Trace) -> str:
     if missing := missing_effects(trace):
         return never("took effect", missing[0])
     ordinary = (entry for entry in trace.of(Entered) if entry.seq not in trace.contested)
-    strays = [entry for entry in ordinary if visit(entry) not in route]
+    strays = [
+        entry
+        for entry in ordinary
+        if visit(entry) not in route and entry.step not in trace.optional
+    ]
     if strays and not any(repeats(trace, Entered)):
         return f"{strays[0].step} also ran, off the route"
     state = trace.end.state
@@ -88,6 +100,9 @@ def _unlawful_end(trace: Trace) -> Iterator[Finding]:
 def _stuck(trace: Trace, end: Stopped) -> Finding:
     # The kill of the worker that has just parked is no cause of anything.
     outcomes = [e for e in trace.of(Reported) if e.process == end.process]
+    for refusal in (e for e in trace.of(ModelRefused) if e.process == end.process and refused(end)):
+        what = f"the framework sent messages that a model's API refuses: {refusal.error}"
+        return violation(trace, "history-refused", what, refusal, end)
     return violation(trace, *_how_stuck(end), end, *outcomes[-1:])
 
 

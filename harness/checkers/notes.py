@@ -5,6 +5,7 @@ from typing import Literal
 
 from resume_conformance.harness.checkers.trace import Trace, visit
 from resume_conformance.reports.history import Entered, Reported, Requested
+from resume_conformance.reports.results import CallId
 from resume_conformance.scenarios.faults import SIGNALS
 
 
@@ -15,6 +16,15 @@ def delivery(trace: Trace) -> Literal["", "at least once", "at most once"]:
             return "at least once"
         if trace.end.status in ("finished", "failed"):
             return "at most once"
+    return ""
+
+
+def call_id(trace: Trace) -> CallId:
+    """People use an agent's tool-call id as an idempotency key, which works only if it lasts."""
+    for kill in trace.faults("kill-during-call") if trace.workflow.turns else ():
+        ids = [entry.state.get("call_id") for entry in trace.of(Entered) if entry.step == kill.step]
+        if len(ids) > 1:
+            return "not shown" if not all(ids) else "same" if len(set(ids)) == 1 else "changed"
     return ""
 
 

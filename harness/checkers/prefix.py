@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from resume_conformance.harness.checkers.agents import lost_results
 from resume_conformance.harness.checkers.judgement import Judgement, conclude, unfinished, violation
 from resume_conformance.harness.checkers.progress import repeats, unsettled
 from resume_conformance.harness.checkers.trace import Trace, is_odd, visit
@@ -31,6 +32,9 @@ def _repeated_steps(trace: Trace) -> Iterator[Finding]:
 
 
 def lost_state(trace: Trace) -> Iterator[Finding]:
+    if trace.workflow.turns:
+        yield from lost_results(trace, contested=False)
+        return
     returns: dict[Visit, Returned] = {}
     for event in trace.events:
         if isinstance(event, Returned):

@@ -13,7 +13,7 @@ from resume_conformance.reports.history import (
     Stopped,
     TypedEvent,
 )
-from resume_conformance.scenarios.faults import kinds_of
+from resume_conformance.scenarios.faults import EXCEPTIONS, kinds_of
 from resume_conformance.scenarios.graph.links import Visit
 
 _TIMING = kinds_of("timing")
@@ -67,7 +67,7 @@ def repeats(trace: Trace, kind: type[TypedEvent]) -> Iterator[tuple[TypedEvent, 
 
 def _stops(event: TypedEvent) -> bool:
     return isinstance(event, Killed | Reported) or (
-        isinstance(event, Disturbed) and event.kind == "exception"
+        isinstance(event, Disturbed) and event.kind in EXCEPTIONS
     )
 
 

@@ -79,6 +79,17 @@ class Trace:
     def asks(self, event: TypedEvent) -> bool:
         return bool(self.workflow.steps[event.step].asks)
 
+    @cached_property
+    def optional(self) -> set[str]:
+        """An agent's steps that need not be entered: those that only stand for an approval, the
+        calls that got a no, and after a no the last words."""
+        if not self.workflow.turns:
+            return set()
+        answers = (pair for spawn in self.of(Spawned) for pair in spawn.decisions.items())
+        refused = {Prompt.parse(order).question for order, approved in answers if not approved}
+        last_words = {self.workflow.turns[-1].name} if refused else set()
+        return {step.name for step in self.workflow.askers.values()} | refused | last_words
+
     def asker(self, question: str, round_: int) -> Visit:
         return self.workflow.askers[question].name, round_
 

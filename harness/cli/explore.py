@@ -40,6 +40,8 @@ def main(args: argparse.Namespace) -> int:
     target, *others = plan.targets
     if others:
         raise InputError(f"explore takes one target. Name it in full, as in --target {target.id}.")
+    if target.kind != "graph":
+        raise InputError(f"explore generates graphs, and {target.id} is an agent. Use `run` on it.")
     seed = secrets.randbelow(1 << 32) if args.seed is None else args.seed
     with runner_for(plan, args.v) as runner:
         try:

@@ -18,6 +18,7 @@ from resume_conformance.reports.matrix import matrix_of
 from resume_conformance.reports.results import Property, Trial
 from resume_conformance.scenarios.catalog import SCENARIOS
 from resume_conformance.scenarios.catalog.core import CORE
+from resume_conformance.scenarios.scenario import Scenario
 
 # An engine that refuses everything breaks no rule but liveness, and must not look safe for it.
 _NEVER_PASSED_BY_REFUSING: tuple[Property, ...] = ("PC", "FD", "CV", "CO", "RD")
@@ -29,11 +30,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     config = resolve_config({"isolation": args.isolation}, Path.cwd())
-    reference, *controls = resume_conformance_targets()
+    references = [t for t in resume_conformance_targets() if t.framework == "reference"]
     with TrialRunner(Settings(spawn=config.isolation == "spawn")) as runner:
-        claim = f"passes all {len(SCENARIOS)} scenarios"
-        sound = [_told(reference, claim, list(_reference_faults(runner, reference)))]
-        for control, target in zip(CONTROLS, controls, strict=True):
+        sound = []
+        for reference in references:
+            own = [scenario for scenario in SCENARIOS.values() if scenario.kind == reference.kind]
+            faults = list(_reference_faults(runner, reference, own))
+            sound.append(_told(reference, f"passes all {len(own)} scenarios", faults))
+        for control in CONTROLS:
+            target = control.target
             properties = dict.fromkeys(f[:2] for found in control.trips.values() for f in found)
             faults = list(_control_faults(runner, target, control))
             sound.append(_told(target, f"fails {', '.join(properties)}", faults))
@@ -53,8 +58,8 @@ def _shown(trial: Trial) -> str:
     return "; ".join([*found, *dict.fromkeys(trial.reasons.values())]) or "a pass"
 
 
-def _reference_faults(runner: TrialRunner, reference: Target) -> Iterator[str]:
-    for scenario in SCENARIOS.values():
+def _reference_faults(runner: TrialRunner, reference: Target, own: list[Scenario]) -> Iterator[str]:
+    for scenario in own:
         trial = runner.run(reference, scenario)
         if set(trial.verdicts.values()) != {"pass"}:
             yield f"{scenario.id}: {_shown(trial)}"

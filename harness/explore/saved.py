@@ -14,7 +14,7 @@ from resume_conformance.scenarios.faults import KINDS, Aftermath, Judged
 from resume_conformance.scenarios.rules import fair_judges, first_flaw
 from resume_conformance.scenarios.scenario import Scenario
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 256 << 10
 
 
@@ -26,6 +26,7 @@ class _Step(_Strict, tag="step"):
     name: str
     calls: bool = False
     asks: tuple[str, ...] = ()
+    at_once: bool = False
 
 
 class _Nested(_Strict, tag="nested"):
@@ -35,6 +36,7 @@ class _Nested(_Strict, tag="nested"):
 
 class _Parallel(_Strict, tag="parallel"):
     branches: "list[list[_Block]]"
+    at_run_time: bool = False
 
 
 class _Switch(_Strict, tag="switch"):

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from aiohttp import web
 
 from resume_conformance.harness.mock.content import document_of, fields_of
+from resume_conformance.harness.mock.model import Conversation, Reply
 from resume_conformance.harness.mock.routes import Route, ServiceConfig
 
 MAX_BODY_BYTES = 8 << 20
@@ -22,8 +23,11 @@ _MADE_UP = re.compile(
 
 @dataclass(eq=False)
 class Request:
-    """`label` names its route. `repeats` is the request whose stored response this one gets."""
+    """`label` names its route. `repeats` is the request whose stored response this one gets.
+    A request to the scripted model has a `conversation`, to which a hook gives the `reply`."""
 
+    method: str
+    path: str
     label: str
     kind: Literal["effect", "repeatable", "read"]
     route: Route
@@ -36,6 +40,8 @@ class Request:
     applied: bool = False
     repeats: "Request | None" = None
     response_id: str = ""
+    conversation: Conversation | None = None
+    reply: Reply | None = None
 
 
 class Names(dict[str, str]):
@@ -58,6 +64,8 @@ async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: 
     reads = incoming.method in _READS or route.status >= 300
     peer = incoming.transport and incoming.transport.get_extra_info("peername")
     return Request(
+        method=incoming.method,
+        path=path,
         label=f"{incoming.method} {route.pattern or _MADE_UP.sub('*', names.fixed(path))}",
         kind="read" if reads else "repeatable" if route.repeatable else "effect",
         route=route,

@@ -4,19 +4,21 @@ import asyncio
 import json
 import logging
 import secrets
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal, Protocol, TypeAlias
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from resume_conformance.harness.mock import model
 from resume_conformance.harness.mock.request import ISSUED_ID, Names, Request, read_request
 from resume_conformance.harness.mock.routes import ServiceConfig
 
 __all__ = ["Decision", "Request", "Service", "ServiceHooks"]
 
-# Go on as usual, close the connection, or answer with this status.
-Decision: TypeAlias = Literal["proceed", "drop"] | int
+# Go on as usual, close the connection, end a model's stream early, or answer with this status.
+Decision: TypeAlias = Literal["proceed", "drop", "cut"] | int
 
 # Clients get killed in the middle of requests here, which aiohttp would log as errors.
 _LOG = logging.getLogger(__name__)
@@ -39,6 +41,7 @@ class Service:
 
     def __init__(self, hooks: ServiceHooks, config: ServiceConfig | None = None) -> None:
         self.names = Names()
+        self.plays_model = False
         self.stored: dict[tuple[str, str], Request] = {}
         self._hooks, self._config = hooks, config or ServiceConfig()
         self._read_ids: dict[str, str] = {}
@@ -70,11 +73,18 @@ class Service:
         except (OSError, HttpProcessingError, web.RequestPayloadError):
             return web.Response(status=400)
         request.response_id = self._id_to_read(incoming) if request.kind == "read" else _new_id()
+        if self.plays_model and incoming.method == "POST" and (api := model.api_of(request.path)):
+            try:
+                request.conversation = model.read(api, request.document)
+            except ValueError as problem:
+                return web.json_response(model.error(api, 400, str(problem)), status=400)
         if (decision := await self._hooks.on_request(request)) == "proceed":
             self._apply(request)
             decision = await self._hooks.on_response(request)
         if decision == "drop" and incoming.transport:
             incoming.transport.abort()
+        if request.conversation:
+            return await _respond_as_model(incoming, request.conversation, request.reply, decision)
         if isinstance(decision, int):
             return web.json_response({"error": {"message": "A planned fault."}}, status=decision)
         if request.too_large:
@@ -104,14 +114,44 @@ async def _respond(incoming: web.BaseRequest, first: Request, again: bool) -> we
         text = written({"id": "{id}"} | given if isinstance(given, dict) else given)
         kind = "application/json" if text.lstrip().startswith(("{", "[")) else "text/plain"
         return web.Response(status=route.status, text=text, content_type=kind, headers=headers)
-    response = web.StreamResponse(status=route.status, headers=headers)
+    return await _stream(
+        incoming, map(_event, route.stream, map(written, route.stream)), route.status, headers
+    )
+
+
+async def _respond_as_model(
+    incoming: web.BaseRequest,
+    conversation: model.Conversation,
+    reply: model.Reply | None,
+    decision: Decision,
+) -> web.StreamResponse:
+    if reply is None or isinstance(decision, int):
+        status = decision if isinstance(decision, int) else 400
+        error = model.error(conversation.api, status, conversation.unpaired or "A planned fault.")
+        # An SDK's own retry would hide the error from the framework.
+        return web.json_response(error, status=status, headers={"x-should-retry": "false"})
+    if not conversation.stream:
+        return web.json_response(model.document(conversation, reply))
+    events = model.events(conversation, reply, cut=decision == "cut")
+    return await _stream(
+        incoming, (_event(e, e if isinstance(e, str) else json.dumps(e)) for e in events), 200, {}
+    )
+
+
+def _event(event: object, text: str) -> str:
+    name = event.get("type") if isinstance(event, dict) else None
+    lines = [f"event: {name}"] if name else []
+    return "\n".join([*lines, *(f"data: {line}" for line in text.split("\n")), "", ""])
+
+
+async def _stream(
+    incoming: web.BaseRequest, events: Iterable[str], status: int, headers: dict[str, str]
+) -> web.StreamResponse:
+    response = web.StreamResponse(status=status, headers=headers)
     response.content_type = "text/event-stream"
     with suppress(ConnectionError):
         await response.prepare(incoming)
-        for event in route.stream:
-            lines = [f"data: {line}" for line in written(event).split("\n")]
-            name = event.get("type") if isinstance(event, dict) else None
-            lines[:0] = [f"event: {name}"] if name else []
-            await response.write("\n".join([*lines, "", ""]).encode())
+        for event in events:
+            await response.write(event.encode())
         await response.write_eof()
     return response

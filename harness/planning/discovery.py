@@ -152,6 +152,8 @@ def _checked(target: object) -> Target:
         mapping = getattr(target, name)
         if not isinstance(mapping, Mapping) or not _holds_only([*mapping, *mapping.values()], str):
             raise InputError(f"`{name}` of {target.id} must map texts to texts.")
+    if target.kind not in ("graph", "agent"):
+        raise InputError(f'`kind` of {target.id} must be "graph" or "agent".')
     if not _holds_only(target.known, Known):
         raise InputError(f"`known` of {target.id} must be a list of Known.")
     try:

@@ -51,7 +51,10 @@ class Collection:
     def __init__(self, config: pytest.Config, plan: Plan, baseline: Baseline | None) -> None:
         self._runner = Runner(config, plan, baseline)
         nodes = [argument.split("::")[1:] for argument in config.args if is_ours(argument)]
-        self._trials = _trials(plan, nodes)
+        self._trials = [
+            (target, [scenario for scenario in scenarios if scenario.kind == target.kind])
+            for target, scenarios in _trials(plan, nodes)
+        ]
         planned = {(t.id.casefold(), s.id.casefold()) for t, some in self._trials for s in some}
         self.vanished = vanished_trials(plan, baseline, planned, nodes) if baseline else []
 

@@ -11,6 +11,12 @@ from resume_conformance.reports.harm import with_harms
 from resume_conformance.reports.matrix import matrix_of
 from resume_conformance.reports.results import CATALOG, FORMAT, Results, TargetResult, Trial
 
+_CALL_IDS = {
+    "same": "After a crash in a tool, the tool-call id is the same, so it can serve as a key.",
+    "changed": "After a crash in a tool, the tool-call id is new, so it is no use as a key.",
+    "not shown": "Its tools are not shown the tool-call id.",
+}
+
 
 def results_of(
     rows: Iterable[TargetResult],
@@ -19,7 +25,7 @@ def results_of(
     complete: bool = True,
     notes: Sequence[str] = (),
 ) -> Results:
-    targets = (replace(r, matrix=matrix_of(t for t in trials if t.target == r.id)) for r in rows)
+    targets = (_completed(row, [t for t in trials if t.target == row.id]) for row in rows)
     return Results(
         FORMAT,
         tuple(targets),
@@ -30,6 +36,13 @@ def results_of(
         notes=tuple(notes),
         catalog=CATALOG,
     )
+
+
+def _completed(row: TargetResult, trials: Sequence[Trial]) -> TargetResult:
+    call_ids = [
+        _CALL_IDS[t.call_id] for t in trials if t.scenario == "agent/kill-in-tool" and t.call_id
+    ]
+    return replace(row, matrix=matrix_of(trials), notes=(*row.notes, *call_ids))
 
 
 def hidden(trial: Trial, hide: Hider) -> Trial:

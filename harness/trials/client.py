@@ -52,6 +52,10 @@ class RunClient:
     async def recover(self) -> OperationResult:
         return await self._run_alone("recover", "recovers the run")
 
+    async def send_message(self, text: str) -> OperationResult:
+        spawn = Spawned(role="message", text="writes again")
+        return await self.finish([self._pool.launch(spawn, Operation("send_message", [text]))])
+
     async def recover_and_wait(self) -> OperationResult:
         """Recover, and give an executor the time to act on messages that it already has."""
         if not self._pool.settings.adapter.executor:

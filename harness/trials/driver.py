@@ -1,6 +1,5 @@
 """Plays the user of one run: starts it, recovers it after each crash, and answers its questions."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from resume_conformance.adapters.api import Asked
@@ -75,21 +74,25 @@ class Driver:
     def _fire(self, fault: Fault) -> None:
         self._pool.ledger.add(self._schedule.fire(fault, Faulted()))
 
-    async def _recover(self, faults: Collection[Fault]) -> OperationResult:
+    async def _recover(self, faults: list[Fault]) -> OperationResult:
         for aftermath in (fault.then for fault in faults if fault.then):
             if not await self._ruin_store(aftermath):
                 return OperationResult("abandoned", error="there was no checkpoint to damage")
         # An answer that no step has seen may have died with its process, so it may be given again.
-        self._spent = {
-            q for q in self._spent if self._given[q].text in self._pool.ledger.values_seen
-        }
-        result = await (self._client.recover_and_wait() if self._given else self._client.recover())
+        self._spent = set(filter(self._was_seen, self._spent))
+        result = await self._go_on_after(faults)
         untouched = set(self._pool.ledger.entered) <= {(self._workflow.first.name, 0)}
         if result.refused and untouched and not (self._ruined or self._injector.interruptions):
             # Nothing is lost by a new start. If that fails too, the first refusal is the news.
             anew = await self._client.start()
             return result if anew.refused and not self._injector.interruptions else anew
         return result
+
+    def _was_seen(self, question: tuple[str, int]) -> bool:
+        return self._given[question].text in self._pool.ledger.values_seen
+
+    async def _go_on_after(self, faults: list[Fault]) -> OperationResult:
+        return await (self._client.recover_and_wait() if self._given else self._client.recover())
 
     async def _ruin_store(self, how: Aftermath) -> bool:
         self._ruined = True
@@ -116,7 +119,7 @@ class Driver:
             self._given, self._spent = dict(given), set(spent)
             if pool.settings.vary_hash_seeds:
                 pool.worker_env = {"PYTHONHASHSEED": str(copy + 1)}
-            result = await self._carry_on(await self._recover(()))
+            result = await self._carry_on(await self._recover([]))
         return result
 
     def _next_question(self, result: OperationResult) -> Asked | None:

@@ -26,6 +26,9 @@ class Hooks:
         """Returns orders for the step's body."""
         return None
 
+    async def at_router(self, worker: WorkerHandle, place: Place) -> Proceed | None:
+        return None
+
     async def at_request(self, worker: WorkerHandle, place: Place) -> None:
         pass
 

@@ -11,7 +11,7 @@ from resume_conformance.harness.trials.hooks import Hooks, until
 from resume_conformance.harness.trials.pool import WorkerPool
 from resume_conformance.harness.worker.messages import Operation, Place, Proceed
 from resume_conformance.reports.history import Disturbed, Faulted, Killed, Spawned
-from resume_conformance.scenarios.faults import SIGNALS, WRITE_KILLS, Fault
+from resume_conformance.scenarios.faults import EXCEPTIONS, SIGNALS, WRITE_KILLS, Fault
 
 D = TypeVar("D", bound=Disturbed)
 
@@ -43,6 +43,7 @@ class Injector(Hooks):
         self.rivals: list[WorkerHandle] = []
         self._pool, self._schedule = pool, schedule
         self.watches_writes = any("write-faults" in f.needs for f in schedule.pending.values())
+        pool.run.hold_routers = bool(schedule.find(["router-error"]))
         self._writes_begun = self._writes_ended = 0
         self._lagging: WorkerHandle | None = None
         self._lagging_writes: deque[asyncio.Future[None]] = deque()
@@ -52,26 +53,35 @@ class Injector(Hooks):
         if not self._lagging and (lag := self._schedule.find(["lagging-store"])):
             self._lagging = worker
             worker.attend(self._lag(worker, lag))
-        fault = self._due(place, "kill-on-entry", "exception", "invalid-state", *SIGNALS)
+        fault = self._due(place, "kill-on-entry", "invalid-state", *EXCEPTIONS, *SIGNALS)
         if fault is None:
             return None
         if fault.kind == "invalid-state":
             text = f"{place.step} will return a list for a text"
             self._interrupt(fault, Faulted(**worker.at(place), text=text))
             return Proceed(invalid=True)
-        if fault.kind == "exception":
-            text, quiet = f"{place.step} raises", await worker.quiet()
-            self._interrupt(fault, Faulted(**worker.at(place), text=text, quiet=quiet))
-            return Proceed(fail=True)
+        if fault.kind in EXCEPTIONS:
+            text = f"{place.step} raises" if fault.kind == "exception" else ""
+            self._interrupt(
+                fault, Faulted(**worker.at(place), text=text, quiet=await worker.quiet())
+            )
+            return Proceed(invalid=True) if fault.kind == "stream-cut" else Proceed(fail=True)
         await (self._signal if fault.kind in SIGNALS else self._kill)(worker, fault, place)
         return None
+
+    async def at_router(self, worker: WorkerHandle, place: Place) -> Proceed | None:
+        if not (fault := self._due(place, "router-error")):
+            return None
+        await worker.settled()
+        self._interrupt(fault, Faulted(**worker.at(place)))
+        return Proceed(fail=True)
 
     async def at_request(self, worker: WorkerHandle, place: Place) -> None:
         if fault := self._due(place, "kill-request-lost"):
             await self._kill(worker, fault, place)
 
     async def at_response(self, worker: WorkerHandle, place: Place) -> None:
-        if fault := self._due(place, "kill-during-call"):
+        if fault := self._due(place, "kill-during-call", "kill-then-message"):
             await self._kill(worker, fault, place)
         elif fault := self._due(place, "slow-call"):
             await self._recover_beside(worker, fault, place)

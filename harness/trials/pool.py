@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from resume_conformance.harness.mock.model import Conversation
 from resume_conformance.harness.mock.service import Decision, Request, Service
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.launcher import Launcher
 from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.harness.trials import script
 from resume_conformance.harness.trials.handle import WorkerHandle
 from resume_conformance.harness.trials.hooks import Hooks
 from resume_conformance.harness.trials.ledger import Ledger
@@ -25,6 +27,7 @@ from resume_conformance.harness.worker.messages import (
     RunInfo,
 )
 from resume_conformance.reports import history
+from resume_conformance.scenarios.graph.state import TOKEN
 from resume_conformance.scenarios.graph.workflow import Workflow
 
 # A process that enters one step this often is going round in circles.
@@ -53,6 +56,8 @@ class WorkerPool:
         self.settings, self.folder, self.ledger = settings, folder, ledger
         self.hooks = Hooks()
         self.service = Service(self)
+        self.service.plays_model = bool(workflow.turns)
+        self._workflow = workflow
         self.worker_env: dict[str, str] = {}
         self._workers: dict[str, WorkerHandle] = {}
         self._names: Counter[str] = Counter()
@@ -121,6 +126,11 @@ class WorkerPool:
         worker.stop()
 
     async def on_request(self, request: Request) -> Decision:
+        if request.conversation:
+            return await self._play_turn(request, request.conversation)
+        if not isinstance(request.document, dict) or "step" not in request.document:
+            # A framework may ask the model's server for more, such as a list of models.
+            return 404
         worker, place = self._caller(request)
         if worker.child.gone:
             return "drop"
@@ -131,11 +141,34 @@ class WorkerPool:
         return "drop" if worker.child.gone else "proceed"
 
     async def on_response(self, request: Request) -> Decision:
+        if request.conversation:
+            return "proceed"
         worker, place = self._caller(request)
         if request.applied:
             text = f"{place.step} applied"
             self.ledger.add(history.Applied(**worker.at(place), text=text, key=request.key))
         await worker.hold(self.hooks.at_response(worker, place))
+        return "proceed"
+
+    async def _play_turn(self, request: Request, conversation: Conversation) -> Decision:
+        """A model's turn is a step: it is entered with the request, and returns with the reply."""
+        worker = self._workers[request.path.split("/")[1]]
+        if worker.child.gone:
+            return "drop"
+        if error := conversation.unpaired:
+            text = "the model answers 400 to a tool call with no result, or the reverse"
+            self.ledger.add(history.ModelRefused(text=text, process=worker.name, error=error))
+            return 400
+        turn = script.next_turn(self._workflow, conversation)
+        place = messages.Enter(turn.name, 0, "", script.results_in(conversation))
+        await asyncio.wait([entry := worker.attend(self._at_entry(worker, place))])
+        if worker.child.gone:
+            return "drop"
+        request.reply, token = script.reply_for(turn, conversation)
+        if order := entry.result():
+            return 500 if order.fail else "cut"
+        text = f"the model calls {', '.join(turn.calls)}" if turn.calls else "the model is done"
+        self.ledger.add(history.Returned(**worker.at(place), text=text, update={TOKEN: token}))
         return "proceed"
 
     def _caller(self, request: Request) -> tuple[WorkerHandle, Place]:
@@ -153,6 +186,8 @@ class WorkerPool:
                 worker.attend(self._at_entry(worker, message), message)
             case messages.Leave():
                 worker.attend(self._at_return(worker, message), message)
+            case messages.Choose():
+                worker.attend(self.hooks.at_router(worker, message), message)
             case messages.Abort():
                 worker.bodies.discard(message.body)
             case messages.Write(stage="begin") if message.ticket:

@@ -22,7 +22,7 @@ from resume_conformance.harness.trials.settings import Settings
 from resume_conformance.harness.trials.verdicts import judged, unjudged
 from resume_conformance.reports.results import TargetResult, Trial
 from resume_conformance.scenarios.abilities import Ability
-from resume_conformance.scenarios.catalog.core import CLEAN
+from resume_conformance.scenarios.catalog import CLEAN_OF
 from resume_conformance.scenarios.needs import needs
 from resume_conformance.scenarios.scenario import Scenario
 
@@ -84,13 +84,15 @@ class TrialRunner:
         began = time.monotonic()
         try:
             session = await self._session(target)
+            if scenario.kind != target.kind:
+                raise Unsupported(f"it runs only {target.kind} scenarios")
             if reason := next(
                 (session.lacks[a] for a in needs(scenario) if a in session.lacks), ""
             ):
                 raise Unsupported(reason)
         except (TrialError, Unsupported) as problem:
             return unjudged(target, scenario, problem, self._sessions[target.id].redact)
-        tries = self._clean_tries.pop(target.id, []) if scenario == CLEAN else []
+        tries = self._clean_tries.pop(target.id, []) if scenario == CLEAN_OF[target.kind] else []
         began = time.monotonic() - sum(earlier.seconds for earlier in tries)
         while another_try(tries, self._settings.repeat):
             tries.append(await self._try(session, target, scenario))
@@ -126,7 +128,7 @@ class TrialRunner:
         """An adapter is believed only once a run with no fault has gone right."""
         tries: list[Trial] = []
         while another_try(tries, CLEAN_TRIES, until=_hung):
-            tries.append(trial := await self._try(session, target, CLEAN))
+            tries.append(trial := await self._try(session, target, CLEAN_OF[target.kind]))
             _raise_unjudged(trial)
             if not (mistake := wrong_clean_run(trial.history)):
                 return tries

@@ -11,9 +11,11 @@ from typing import Any
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.checkers.judge import judge, needs_unharmed_run
 from resume_conformance.harness.processes.child import Child
+from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.launcher import Launcher, Templates
 from resume_conformance.harness.recording.recorder import Recorder
 from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.harness.trials.agent_driver import AgentDriver
 from resume_conformance.harness.trials.driver import Driver
 from resume_conformance.harness.trials.ledger import Ledger
 from resume_conformance.harness.trials.pool import RunSettings, WorkerPool
@@ -56,6 +58,10 @@ class TargetSession:
             self.versions |= {f"{name} (before)": version for name, version in changed.items()}
         self._adapter: Description = await launcher.result_of("describe", Operation("describe"))
         self.lacks = self._adapter.lacks
+        if self._adapter.kind != self._target.kind:
+            raise TrialError(
+                f'its adapter is of another kind. Give its Target kind="{self._adapter.kind}".'
+            )
 
     async def history_of(self, scenario: Scenario, recorder: Recorder) -> Sequence[Event]:
         """One try of a scenario: its runs, and an unharmed one if the verdict depends on it."""
@@ -126,7 +132,7 @@ class TargetSession:
             async with WorkerPool(
                 run_settings, scenario.workflow, folder, Ledger(recorder)
             ) as pool:
-                await Driver(pool, scenario).drive()
+                await (AgentDriver if scenario.kind == "agent" else Driver)(pool, scenario).drive()
         finally:
             if not settings.keep:
                 shutil.rmtree(folder, ignore_errors=True)

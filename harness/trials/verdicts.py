@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from resume_conformance.adapters.api import Unsupported
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.checkers.judge import judge, judged_properties
-from resume_conformance.harness.checkers.notes import delivery, notes
+from resume_conformance.harness.checkers.notes import call_id, delivery, notes
 from resume_conformance.harness.checkers.trace import traces
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.recording.redact import Redactor
@@ -41,6 +41,7 @@ def judged(target: Target, scenario: Scenario, history: Sequence[Event]) -> Tria
         requests=counts("request"),
         effects=counts("effect"),
         delivery=delivery(first),
+        call_id=call_id(first),
         failed_tries=int(bool(findings)),
         history=tuple(history),
     )

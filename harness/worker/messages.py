@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, dataclass_transform
 
+from resume_conformance.adapters.agent_api import Decision
 from resume_conformance.adapters.api import Asked
 
 _TAG = "$message"
-_KINDS: dict[str, type] = {"Asked": Asked}
+_KINDS: dict[str, type] = {"Asked": Asked, "Decision": Decision}
 
 Status: TypeAlias = Literal[
     "finished", "parked", "killed", "delivered", "failed", "hung", "raised", "abandoned"
@@ -34,7 +35,7 @@ def decode(line: bytes) -> Any:
 
 
 def _tagged(value: object) -> dict[str, Any]:
-    if not isinstance(value, Message | Asked):
+    if not isinstance(value, Message | Asked | Decision):
         raise TypeError(f"Object of type {type(value).__name__} is not JSON serializable")
     return {_TAG: type(value).__name__, **vars(value)}
 
@@ -108,6 +109,8 @@ class RunInfo(Message):
     process: str = ""
     extra_field: bool = False
     hold_writes: bool = False
+    hold_routers: bool = False
+    streaming: bool = False
 
 
 class Operation(Message):
@@ -148,6 +151,7 @@ class Proceed(Message):
 
 
 class Description(Message):
+    kind: str
     lacks: dict[Any, str]
     executor: bool
     serves: bool
@@ -182,6 +186,10 @@ class Leave(Place):
 
 class Abort(Place):
     pass
+
+
+class Choose(Place):
+    """The route that follows this step is about to be picked."""
 
 
 class Write(Message):

@@ -164,6 +164,38 @@ _PARKED_VALUES = tuple(
     for kind in VALUE_KINDS
 )
 
+_FROM_BUG_REPORTS = (
+    Scenario(
+        "switch/router-raises",
+        "The function that picks the route raises once, and a new process recovers.",
+        workflows.SWITCH,
+        (Fault("router-error", "question"),),
+        ANSWERS,
+    ),
+    Scenario(
+        "fan-out/at-run-time",
+        "The branches are started at run time; one charges, and the other asks.",
+        workflows.FAN_OUT_AT_RUN_TIME,
+        (),
+        ANSWERS,
+    ),
+    Scenario(
+        "two-questions-at-once/reply",
+        "One step has two questions open together, and the second is answered first.",
+        workflows.QUESTIONS_AT_ONCE,
+        (),
+        ANSWERS,
+        answers_reversed=True,
+    ),
+    Scenario(
+        "nested/two-questions",
+        "A sub-workflow asks two questions in a row.",
+        workflows.NESTED_TWO_QUESTIONS,
+        (),
+        ANSWERS,
+    ),
+)
+
 SHAPES = (
     *_two_questions("two-questions", workflows.TWO_QUESTIONS),
     *_two_questions("two-questions-one-step", workflows.TWO_QUESTIONS_ONE_STEP),
@@ -173,6 +205,7 @@ SHAPES = (
     *_SWITCH,
     *_LOOP,
     *_NESTED,
+    *_FROM_BUG_REPORTS,
     *_VALUES,
     *_PARKED_VALUES,
 )

@@ -52,3 +52,12 @@ FAN_OUT_TWICE = Workflow(
 SWITCH = Workflow((_DRAFT, _QUESTION, Switch("approve", (_SEND,), (_call("refund"),)), _NOTIFY))
 LOOP = Workflow((_DRAFT, Loop((_CHARGE, _QUESTION, _SEND), rounds=2), _NOTIFY))
 NESTED = Workflow((_DRAFT, Nested("review", Workflow((_CHARGE, _QUESTION, _SEND))), _NOTIFY))
+QUESTIONS_AT_ONCE = Workflow(
+    (_DRAFT, Step("question", asks=("first", "second"), at_once=True), _SEND)
+)
+FAN_OUT_AT_RUN_TIME = Workflow(
+    (_DRAFT, Parallel(((_CHARGE,), (_QUESTION,)), at_run_time=True), _SEND)
+)
+NESTED_TWO_QUESTIONS = Workflow(
+    (_DRAFT, Nested("review", Workflow(TWO_QUESTIONS.blocks[1:])), _NOTIFY)
+)

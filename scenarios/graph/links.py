@@ -1,7 +1,7 @@
 """A workflow as nodes and edges: the view that graph frameworks and the checkers need."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -28,12 +28,16 @@ class Link:
 
     All of `next` follow it, unless it `chooses`: then `choose(state)` names the one that does.
     A node runs when any node leads to it, unless it `joins`: then it waits for all of those.
+    If it `fans_out`, the nodes in `next` are to be started at run time, and not by fixed edges.
     """
 
     node: Node
     next: tuple[str, ...] = ()
     joins: tuple[str, ...] = ()
     choice: Switch | Loop | None = None
+    fans_out: bool = False
+    # The harness hears of each choice through this, and may make it raise.
+    on_choose: Callable[[str], None] | None = field(default=None, compare=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -45,6 +49,8 @@ class Link:
 
     def choose(self, state: State) -> str:
         """The node that follows, given the state after this one."""
+        if self.choice and self.on_choose:
+            self.on_choose(self.name)
         if isinstance(self.choice, Switch):
             return self.next[0 if says_yes(self.choice, state) else 1]
         if isinstance(self.choice, Loop):
@@ -52,12 +58,13 @@ class Link:
         return self.next[0]
 
 
-def links(workflow: Workflow) -> dict[str, Link]:
+def links(workflow: Workflow, on_choose: Callable[[str], None] | None = None) -> dict[str, Link]:
     """The workflow's own nodes by name, first to last. A nested workflow is one node."""
     nodes = [node for block in workflow.blocks for chain in _node_chains(block) for node in chain]
     following: dict[str, list[str]] = {node.name: [] for node in nodes}
     joins: dict[str, tuple[str, ...]] = {}
     choices: dict[str, Switch | Loop] = {}
+    fan_outs = set()
     for block in workflow.blocks:
         for chain in _node_chains(block):
             for earlier, later in pairwise(chain):
@@ -72,10 +79,19 @@ def links(workflow: Workflow) -> dict[str, Link]:
             following[tail] += heads
         if isinstance(before, Parallel):
             joins[heads[0]] = tails
+        if isinstance(after, Parallel) and after.at_run_time:
+            fan_outs.add(tails[0])
         if isinstance(after, Switch):
             choices[tails[0]] = after
     return {
-        n.name: Link(n, tuple(following[n.name]), joins.get(n.name, ()), choices.get(n.name))
+        n.name: Link(
+            n,
+            tuple(following[n.name]),
+            joins.get(n.name, ()),
+            choices.get(n.name),
+            n.name in fan_outs,
+            on_choose,
+        )
         for n in nodes
     }
 

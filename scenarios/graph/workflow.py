@@ -12,11 +12,13 @@ Data: TypeAlias = dict[str, Any]
 
 @dataclass(frozen=True)
 class Step:
-    """One node. Its body may call the service; then it asks its questions, in order."""
+    """One node. Its body may call the service; then it asks its questions, in order or
+    `at_once`."""
 
     name: str
     calls: bool = False
     asks: tuple[str, ...] = ()
+    at_once: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,11 @@ Node: TypeAlias = Step | Nested
 
 @dataclass(frozen=True)
 class Parallel:
-    """Branches that all run. The node that follows waits for every one."""
+    """Branches that all run. The node that follows waits for every one. With
+    `at_run_time`, they are no fixed edges, but are started as the run gets there."""
 
     branches: tuple[tuple[Node, ...], ...]
+    at_run_time: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,14 +62,26 @@ Block: TypeAlias = Node | Parallel | Switch | Loop
 
 
 @dataclass(frozen=True)
+class Turn:
+    """A step that is one answer of a model, with the steps that it calls as tools. An `inner`
+    turn is a sub-agent's."""
+
+    name: str
+    calls: tuple[str, ...] = ()
+    inner: bool = False
+
+
+@dataclass(frozen=True)
 class Workflow:
     """Blocks in order. It begins and ends with a step, and a node stands between other blocks.
 
-    `value` names a sample from `values.py` that the first step puts in the state.
+    `value` names a sample from `values.py` that the first step puts in the state. Only an agent
+    has `turns`.
     """
 
     blocks: tuple[Block, ...]
     value: str = ""
+    turns: tuple[Turn, ...] = ()
 
     @cached_property
     def steps(self) -> dict[str, Step]:
@@ -93,11 +109,13 @@ class Workflow:
 
     def to_data(self) -> Data:
         data: Data = {"blocks": _blocks_to_data(self.blocks)}
+        data |= {"turns": [vars(turn) for turn in self.turns]} if self.turns else {}
         return data | ({"value": self.value} if self.value else {})
 
     @classmethod
     def from_data(cls, data: Data) -> Workflow:
-        return cls(_blocks_from_data(data["blocks"]), data.get("value", ""))
+        turns = (Turn(t["name"], tuple(t["calls"]), t["inner"]) for t in data.get("turns", ()))
+        return cls(_blocks_from_data(data["blocks"]), data.get("value", ""), tuple(turns))
 
 
 def chains(block: Block) -> tuple[tuple[Block, ...], ...]:
@@ -130,12 +148,13 @@ def _block_to_data(block: Block) -> Data:
     inner = [_blocks_to_data(chain) for chain in chains(block)]
     match block:
         case Step():
-            extras = {"calls": block.calls, "asks": list(block.asks)}
+            extras = {"calls": block.calls, "asks": list(block.asks), "at_once": block.at_once}
             return {"type": "step", "name": block.name} | {k: v for k, v in extras.items() if v}
         case Nested():
             return {"type": "nested", "name": block.name, "blocks": inner[0]}
         case Parallel():
-            return {"type": "parallel", "branches": inner}
+            extras = {"at_run_time": True} if block.at_run_time else {}
+            return {"type": "parallel", "branches": inner} | extras
         case Switch():
             return {"type": "switch", "question": block.question, "yes": inner[0], "no": inner[1]}
         case Loop():
@@ -149,11 +168,13 @@ def _blocks_from_data(blocks: list[Data]) -> tuple[Any, ...]:
 def _block_from_data(data: Data) -> Block:
     match data["type"]:
         case "step":
-            return Step(data["name"], data.get("calls", False), tuple(data.get("asks", ())))
+            asks = tuple(data.get("asks", ()))
+            return Step(data["name"], data.get("calls", False), asks, data.get("at_once", False))
         case "nested":
             return Nested(data["name"], Workflow(_blocks_from_data(data["blocks"])))
         case "parallel":
-            return Parallel(tuple(_blocks_from_data(branch) for branch in data["branches"]))
+            branches = tuple(map(_blocks_from_data, data["branches"]))
+            return Parallel(branches, data.get("at_run_time", False))
         case "switch":
             yes, no = _blocks_from_data(data["yes"]), _blocks_from_data(data["no"])
             return Switch(data["question"], yes, no)

@@ -40,7 +40,7 @@ def nested(depth):
     ("text", "message"),
     [
         (TEXT[:300], "cut short"),
-        (TEXT.replace('"format": 1', '"format": 2'), "format 2"),
+        (TEXT.replace('"format": 1', '"format": 3'), "format 3"),
         (TEXT.replace('"rounds": 2', '"rounds": 1000000000'), "1 to 10 rounds"),
         (TEXT.replace('"count": 2', '"count": 5000'), "from 2 to 64"),
         (TEXT.replace('"at": "approve"', '"at": "send"'), "must be `at` one of: approve"),

@@ -13,7 +13,7 @@ from resume_conformance.scenarios.catalog import SCENARIOS
 def test_the_reference_passes_and_every_control_fails(tmp_path):
     done = command("selfcheck", cwd=tmp_path)
     assert done.returncode == 0, done.stdout
-    assert done.stdout.count("ok ") == len(CONTROLS) + 1
+    assert done.stdout.count("ok ") == len(CONTROLS) + 2
 
 
 def test_a_control_that_does_not_trip_fails_the_selfcheck(monkeypatch, capsys):

@@ -9,6 +9,7 @@ from importlib import import_module, metadata
 from pkgutil import resolve_name
 from typing import Any
 
+from resume_conformance.adapters.agent_api import AgentAdapter
 from resume_conformance.adapters.api import Adapter, AdapterMistake
 from resume_conformance.harness.worker.messages import Description
 from resume_conformance.scenarios.abilities import ABILITIES, Ability
@@ -21,8 +22,12 @@ _FROM_METHOD: dict[Ability, str] = {
     "fork-with-answer": "fork_with_answer",
     "damage-store": "damage_store",
 }
-_BY_DEFAULT: tuple[Ability, ...] = ("kill-in-step", "copy-store", "erase-store")
-_METHODS = [name for name, member in vars(Adapter).items() if inspect.isfunction(member)]
+_FROM_AGENT_METHOD: dict[Ability, str] = {
+    "questions": "decide",
+    "kill-in-step": "recover",
+    "new-message": "send_message",
+}
+_BY_DEFAULT: tuple[Ability, ...] = ("kill-in-step", "copy-store", "erase-store", "repeated-replies")
 
 
 def import_adapter(module: str) -> None:
@@ -81,14 +86,19 @@ def check_step_call(step: object, state: object) -> None:
         )
 
 
+def _base(adapter: Adapter) -> type[Adapter]:
+    return AgentAdapter if isinstance(adapter, AgentAdapter) else Adapter
+
+
 def overrides(adapter: Adapter, method: str) -> bool:
-    return getattr(type(adapter), method) is not getattr(Adapter, method)
+    return getattr(type(adapter), method) is not getattr(_base(adapter), method)
 
 
 def describe(adapter: Adapter) -> Description:
     _check_methods(adapter)
     _check_attributes(adapter)
     return Description(
+        kind="agent" if isinstance(adapter, AgentAdapter) else "graph",
         lacks={a: reason for a in ABILITIES if (reason := _why_lacking(adapter, a))},
         executor=overrides(adapter, "watch"),
         serves=overrides(adapter, "serve"),
@@ -110,7 +120,8 @@ def versions(requirements: Collection[str]) -> dict[str, str]:
 def _why_lacking(adapter: Adapter, ability: Ability) -> str:
     if ability in adapter.lacks:
         return adapter.lacks[ability] or "the adapter gives no reason"
-    if method := _FROM_METHOD.get(ability):
+    methods = _FROM_AGENT_METHOD if isinstance(adapter, AgentAdapter) else _FROM_METHOD
+    if method := methods.get(ability):
         return "" if overrides(adapter, method) else f"the adapter has no `{method}` method"
     if ability in _BY_DEFAULT or ability in adapter.supports:
         return ""
@@ -146,11 +157,11 @@ def _check_attributes(adapter: Adapter) -> None:
 
 def _check_methods(adapter: Adapter) -> None:
     owner = type(adapter).__name__
-    for name in _METHODS:
-        parameters = list(inspect.signature(getattr(Adapter, name)).parameters)
+    for name, method in inspect.getmembers(base := _base(adapter), inspect.isfunction):
+        parameters = list(inspect.signature(method).parameters)
         form = f"`def {name}({', '.join(parameters)})`"
         if not overrides(adapter, name):
-            if name in ("start", "recover"):
+            if name == "start" or (name == "recover" and base is Adapter):
                 raise AdapterMistake(f"{owner} has no `{name}` method. Add {form}.")
             continue
         try:

@@ -12,6 +12,7 @@ from typing import Any
 
 from resume_conformance.adapters.api import AdapterMistake, Asked, Failed, Finished, Parked
 from resume_conformance.harness.worker.adapter import adapter_errors, inspection
+from resume_conformance.harness.worker.adapter.agent_run import WorkerAgentRun
 from resume_conformance.harness.worker.adapter.run import WorkerRun
 from resume_conformance.harness.worker.channel import Channel
 from resume_conformance.harness.worker.messages import (
@@ -65,7 +66,7 @@ class Session:
         self._channel, self._job = channel, job
         self._adapter = inspection.load_adapter(job.factory, job.options)
         assert job.run
-        self._run = WorkerRun(channel, job.run)
+        self._run = (WorkerAgentRun if "turns" in job.run.workflow else WorkerRun)(channel, job.run)
         self._runner: asyncio.Runner | None = None
         self._messaging = inspection.overrides(self._adapter, "watch")
 
@@ -187,7 +188,8 @@ class Session:
             self._run.workflow.askers[Prompt.parse(asked.prompt).question]
         except (AttributeError, KeyError, ValueError):
             raise AdapterMistake(
-                f"Parked holds {asked!r:.100}. Give it Asked(the text of run.prompt())."
+                f"Parked holds {asked!r:.100}. Give it Asked(the text of run.prompt()), "
+                "or for an agent Asked(the order of a call that needs approval)."
             ) from None
         return Asked(asked.prompt, asked.address)
 

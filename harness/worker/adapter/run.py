@@ -14,7 +14,15 @@ from typing import Any, Literal
 from resume_conformance.adapters.api import Run
 from resume_conformance.harness.worker.adapter.inspection import check_step_call
 from resume_conformance.harness.worker.channel import Channel
-from resume_conformance.harness.worker.messages import Abort, Enter, Leave, Proceed, RunInfo, Write
+from resume_conformance.harness.worker.messages import (
+    Abort,
+    Choose,
+    Enter,
+    Leave,
+    Proceed,
+    RunInfo,
+    Write,
+)
 from resume_conformance.scenarios.graph import state as names
 from resume_conformance.scenarios.graph.links import Link, links
 from resume_conformance.scenarios.graph.state import Field, Prompt, State
@@ -42,7 +50,11 @@ class WorkerRun(Run):
         self._data = data
 
     def links(self, workflow: Workflow | None = None) -> Mapping[str, Link]:
-        return links(workflow or self.workflow)
+        return links(workflow or self.workflow, self._choosing if self._data.hold_routers else None)
+
+    def _choosing(self, step: str) -> None:
+        if self._channel.ask(Choose(step, 0, "")).fail:
+            raise PlannedFailure(f"the router after {step} fails once, as planned")
 
     def prompt(self, question: str, state: State) -> str:
         round_ = names.round_of(self.workflow, self.workflow.askers[question].name, state)

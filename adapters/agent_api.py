@@ -1,0 +1,96 @@
+"""What the adapter of a tool-calling agent implements, and what the harness hands it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from resume_conformance.adapters.api import Adapter, Asked, MaybeAsync, Outcome, StoreWrite
+
+
+class Tool(Protocol):
+    """Offer it to the model under its `name`, with one string parameter, `order`."""
+
+    name: str
+    description: str
+    needs_approval: bool
+
+    def call(self, order: str, call_id: str = "") -> str:
+        """Run the tool. Pass the framework's id of the tool call, if a tool can see it."""
+
+    async def acall(self, order: str, call_id: str = "") -> str:
+        """The same, without blocking the event loop."""
+
+
+@dataclass(frozen=True)
+class SubAgent:
+    """An inner agent on the same model, which the outer one gets as a tool of this `name`."""
+
+    name: str
+    description: str
+    tools: Sequence[Tool]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The answer to one approval. `edited` is a new value for the call's `order`."""
+
+    asked: Asked
+    approved: bool
+    edited: str | None = None
+
+
+class AgentRun(Protocol):
+    """One run of an agent, as one worker process sees it."""
+
+    id: str
+    """A fresh UUID for each run, the same in all of its processes."""
+    store: Path
+    """The folder for everything that the framework persists."""
+    scratch: Path
+    """A folder outside the store."""
+    model_url: str
+    """The base address of the scripted model, ending in /v1. Any model name and key will do."""
+    message: str
+    """What the user first writes."""
+    streaming: bool
+    """Whether to use the framework's streaming call."""
+    tools: Sequence[Tool]
+    sub_agent: SubAgent | None
+
+    def writing(self, label: str = "write") -> StoreWrite:
+        """Wrap each store write in this, outside the store's locks and transactions."""
+
+
+class AgentAdapter(Adapter):
+    """Builds the framework's agent from `run.model_url` and `run.tools`. Only `start` is required.
+
+    An operation returns `Finished(None)`, or `Parked` with an `Asked(order, address)` for each call
+    that waits for approval.
+    """
+
+    # `run` is an AgentRun. It is typed loosely, so that a subclass may say so.
+
+    def open(self, run: Any) -> MaybeAsync[None]:
+        """Build what an application would at start-up."""
+        return None
+
+    def close(self, run: Any) -> MaybeAsync[None]:
+        """Shut down in order. A worker that is killed, as a parked one is, never gets here."""
+        return None
+
+    def start(self, run: Any) -> MaybeAsync[Outcome | None]:
+        """Send `run.message`, and go on until the run ends or parks."""
+        raise NotImplementedError
+
+    def recover(self, run: Any) -> MaybeAsync[Outcome | None]:
+        """Go on after a crash, as the framework's docs say. If they say nothing, leave this out."""
+        raise NotImplementedError
+
+    def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> MaybeAsync[Outcome]:
+        """Answer approvals, which come in the order of `Parked` and may be only some of them."""
+        raise NotImplementedError
+
+    def send_message(self, run: AgentRun, text: str) -> MaybeAsync[Outcome]:
+        """The user writes again, on the same thread."""
+        raise NotImplementedError

@@ -1,0 +1,83 @@
+"""The agent's controls: the reference agent, each with one fault. `targets.py` describes them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from resume_conformance.adapters.agent_api import Decision, Tool
+from resume_conformance.adapters.api import Outcome
+from resume_conformance.adapters.reference.agent import Agent, Message
+from resume_conformance.adapters.reference.model_client import ask_model
+
+
+class AgentUnsavedTurn(Agent):
+    def save_turn(self) -> None:
+        pass
+
+
+class AgentSavesAtPause(AgentUnsavedTurn):
+    def converse(self, messages: list[Message], tools: Sequence[Tool], outer: bool) -> str | None:
+        save, self.save = self.save, lambda: None  # type: ignore[method-assign]
+        words = super().converse(messages, tools, outer)
+        self.save = save  # type: ignore[method-assign]
+        return words
+
+
+class AgentRedoesTurn(Agent):
+    def load(self) -> None:
+        super().load()
+        while self.thread.messages[-1]["role"] == "tool":
+            self.thread.messages.pop()
+        self.thread.inner.clear()
+
+
+class AgentRunsRejected(Agent):
+    def take(self, decision: Decision) -> None:
+        super().take(replace(decision, approved=True))
+
+
+class AgentIgnoresEdit(Agent):
+    def take(self, decision: Decision) -> None:
+        super().take(replace(decision, edited=None))
+
+
+class AgentAnyYes(Agent):
+    def approved(self, call_id: str, order: str) -> str | None:
+        return (
+            order if any(self.store.answers("main").values()) else super().approved(call_id, order)
+        )
+
+
+class AgentDoubleConsume(Agent):
+    def open(self, run: Any) -> None:
+        super().open(run)
+        self.taken: dict[str, str] = {}
+
+    def take(self, decision: Decision) -> None:
+        self.taken[decision.asked.address] = decision.asked.prompt if decision.approved else ""
+
+    def approved(self, call_id: str, order: str) -> str | None:
+        return self.taken.get(call_id)
+
+
+class AgentDanglingCall(Agent):
+    def send_message(self, run: Any, text: str) -> Outcome:
+        self.load()
+        self.ask([*self.thread.messages, {"role": "user", "content": text}], [])
+        return super().send_message(run, text)
+
+
+class AgentMendsJson(Agent):
+    def ask(self, messages: list[Message], tools: list[str]) -> Message:
+        message, whole = ask_model(self.run.model_url, messages, tools, self.run.streaming)
+        for call in () if whole else message["tool_calls"]:
+            call["function"]["arguments"] += '"}'
+        return message
+
+
+class AgentDropsResults(Agent):
+    def load(self) -> None:
+        super().load()
+        for message in self.thread.messages:
+            if message["role"] == "tool":
+                message["content"] = "The call was cancelled."

@@ -1,0 +1,37 @@
+"""The reference agent's client for OpenAI's chat completions."""
+
+import json
+from http.client import HTTPConnection
+from typing import Any
+from urllib.parse import urlsplit
+
+from resume_conformance.adapters.reference.store import Refused
+
+_SCHEMA = {"type": "object", "properties": {"order": {"type": "string"}}, "required": ["order"]}
+
+
+def ask_model(
+    url: str, messages: list[dict[str, Any]], tools: list[str], stream: bool
+) -> tuple[dict[str, Any], bool]:
+    """The model's message, and whether it came whole."""
+    offered = [{"type": "function", "function": {"name": n, "parameters": _SCHEMA}} for n in tools]
+    body = {"model": "scripted", "messages": messages, "tools": offered, "stream": stream}
+    connection = HTTPConnection(urlsplit(url).netloc)
+    connection.request("POST", f"{urlsplit(url).path}/chat/completions", json.dumps(body).encode())
+    response = connection.getresponse()
+    text = response.read().decode()
+    connection.close()
+    if response.status != 200:
+        raise Refused(f"the model answered {response.status}: {text}")
+    if not stream:
+        return json.loads(text)["choices"][0]["message"], True
+    chunks = [json.loads(line[6:]) for line in text.splitlines() if line.startswith("data: {")]
+    choices = [choice for chunk in chunks for choice in chunk["choices"]]
+    deltas = [choice["delta"] for choice in choices]
+    message = {
+        "role": "assistant",
+        "content": "".join(delta.get("content") or "" for delta in deltas),
+        # The scripted model sends each call in one chunk.
+        "tool_calls": [call for delta in deltas for call in delta.get("tool_calls") or ()],
+    }
+    return message, any(choice.get("finish_reason") for choice in choices)

@@ -1,0 +1,184 @@
+"""Scenarios for tool-calling agents. Their ids are public."""
+
+from resume_conformance.scenarios.catalog.core import ANSWERS, RESUMES
+from resume_conformance.scenarios.faults import Fault, Judged
+from resume_conformance.scenarios.graph.agent import SUB_AGENT, agent_workflow
+from resume_conformance.scenarios.graph.workflow import Turn, Workflow
+from resume_conformance.scenarios.scenario import Scenario
+
+
+def _turns(*calls: str) -> Workflow:
+    """Each text has the calls of one turn. A last turn, with the model's last words, is added."""
+    turns = (*calls, "")
+    return agent_workflow(Turn(f"turn{n}", tuple(c.split())) for n, c in enumerate(turns, 1))
+
+
+def _delegating(*calls: str) -> Workflow:
+    inner = (Turn(f"inner{n}", tuple(c.split()), True) for n, c in enumerate((*calls, ""), 1))
+    outer = Turn("turn1", ("charge",)), Turn("turn2", (SUB_AGENT,))
+    return agent_workflow((*outer, *inner, Turn("turn3")))
+
+
+_NO_APPROVAL, _BASE = _turns("charge", "notify"), _turns("charge", "send")
+_CO: tuple[Judged, ...] = ("CO",)
+_EO: tuple[Judged, ...] = ("EO",)
+
+
+def _agent(
+    name: str,
+    summary: str,
+    judges: tuple[Judged, ...],
+    *faults: Fault,
+    on: Workflow = _BASE,
+    declines: tuple[str, ...] = (),
+) -> Scenario:
+    return Scenario(f"agent/{name}", summary, on, faults, judges, declines)
+
+
+AGENT_CLEAN = _agent("clean", "No approval and no fault.", _EO, on=_NO_APPROVAL)
+
+AGENTS = (
+    AGENT_CLEAN,
+    _agent("approve", "The run parks and is killed, and a new process says yes.", ANSWERS),
+    _agent(
+        "reject",
+        "The run parks and is killed, and a new process says no.",
+        ANSWERS,
+        declines=("send",),
+    ),
+    _agent(
+        "kill-in-tool",
+        "Killed in charge, after its effect.",
+        RESUMES,
+        Fault("kill-during-call", "charge"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "kill-in-model",
+        "Killed in the model request that follows charge.",
+        RESUMES,
+        Fault("kill-on-entry", "turn2"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "kill-after-reply",
+        "Killed in send, and recovered without the answer being given again.",
+        ANSWERS,
+        Fault("kill-during-call", "send"),
+    ),
+    _agent(
+        "kill-after-send",
+        "Killed in the model request that follows send.",
+        ANSWERS,
+        Fault("kill-on-entry", "turn3"),
+    ),
+    _agent(
+        "lagging-store",
+        "Store writes land only when the run waits for them; killed after charge's response.",
+        _EO,
+        Fault("lagging-store", "charge"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "model-fails",
+        "The model request that follows charge gets a 500, once.",
+        RESUMES,
+        Fault("model-error", "turn2"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "stream-cut",
+        "The model's stream ends inside its call of charge, once.",
+        _EO,
+        Fault("stream-cut", "turn1"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "duplicate-reply",
+        "The same yes arrives again after the run has ended.",
+        _CO,
+        Fault("duplicate-reply", "send"),
+    ),
+    _agent(
+        "late-reply",
+        "A second yes arrives while the first one's send is held.",
+        _CO,
+        Fault("late-reply", "send"),
+    ),
+    *(
+        _agent(
+            f"racing-replies-{count}",
+            f"{count} processes say yes at once.",
+            _CO,
+            Fault("racing-replies", "send", count=count),
+        )
+        for count in (2, 16)
+    ),
+    _agent("conflicting-replies", "A yes races a no.", _CO, Fault("conflicting-replies", "send")),
+    _agent(
+        "mixed-turn",
+        "One turn calls charge and send, and only send needs approval.",
+        ANSWERS,
+        on=_turns("charge send"),
+    ),
+    _agent(
+        "two-approvals",
+        "One turn calls two tools, which are answered yes and no.",
+        ANSWERS,
+        on=_turns("send refund"),
+        declines=("refund",),
+    ),
+    _agent(
+        "same-tool-twice",
+        "One turn calls one tool twice, and is answered yes and no.",
+        ANSWERS,
+        on=_turns("send_a send_b"),
+        declines=("send_b",),
+    ),
+    _agent(
+        "partial-answer",
+        "Only one of two approvals is answered at first.",
+        ANSWERS,
+        Fault("partial-answer", "send"),
+        on=_turns("send refund"),
+    ),
+    _agent(
+        "stale-reply",
+        "The first yes arrives again while the next turn's call waits.",
+        _CO,
+        Fault("duplicate-reply", "send_a"),
+        on=_turns("send_a", "send_b"),
+    ),
+    _agent(
+        "edited-arguments",
+        "The answer changes send's arguments; killed in send.",
+        ANSWERS,
+        Fault("edit-arguments", "send"),
+        Fault("kill-during-call", "send"),
+    ),
+    _agent(
+        "edited-arguments-no-crash",
+        "The answer changes send's arguments.",
+        ANSWERS,
+        Fault("edit-arguments", "send"),
+    ),
+    _agent(
+        "new-message",
+        "Killed in charge, after its effect; then the user just writes again.",
+        _EO,
+        Fault("kill-then-message", "charge"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "sub-agent",
+        "The approval is asked inside an agent that another one called.",
+        ANSWERS,
+        on=_delegating("send"),
+    ),
+    _agent(
+        "sub-agent-twice",
+        "That inner agent asks for two approvals in a row.",
+        ANSWERS,
+        on=_delegating("send", "refund"),
+    ),
+)

@@ -1,0 +1,36 @@
+"""An agent as a workflow: each turn of the model is a step, and so is each tool call.
+
+A call is named after its tool, as `send` or `send_a`. Its one argument is a `Prompt`, which names
+the call and holds the turn's token. A call that needs approval follows a step that asks for it.
+"""
+
+from collections.abc import Iterable
+
+from resume_conformance.scenarios.graph.workflow import Block, Parallel, Step, Turn, Workflow
+
+SUB_AGENT = "helper"
+ARGUMENT = "order"
+NEED_APPROVAL = ("send", "refund")
+# An answer that changes the arguments adds this to the token.
+EDITED = "-edited"
+# How a call's result is known in a later request, whatever a framework wraps it in.
+SUCCEEDED = "succeeded"
+
+
+def tool_of(call: str) -> str:
+    return call.partition("_")[0]
+
+
+def agent_workflow(turns: Iterable[Turn]) -> Workflow:
+    script = tuple(turns)
+    blocks: list[Block] = []
+    for turn in script:
+        branches = tuple(_steps(call) for call in turn.calls if call != SUB_AGENT)
+        blocks.append(Step(turn.name))
+        blocks += [Parallel(branches)] if len(branches) > 1 else sum(branches, ())
+    return Workflow(tuple(blocks), turns=script)
+
+
+def _steps(call: str) -> tuple[Step, ...]:
+    asks = (Step(f"ask_{call}", asks=(call,)),) if tool_of(call) in NEED_APPROVAL else ()
+    return (*asks, Step(call, calls=True))
