@@ -113,6 +113,10 @@ class Run(Protocol):
     def writing(self, label: str = "write") -> StoreWrite:
         """Wrap each store write in this, outside the store's locks and transactions."""
 
+    def defaults(self) -> dict[str, Any]:
+        """The state with which a run begins."""
+        return {name: field.default for name, field in self.fields.items()}
+
     def steps(self, node: Step | Nested | None = None) -> Mapping[str, Step]:
         """Every step of the run, or of one node, at any depth and first to last."""
         return (Workflow((node,)) if node else self.workflow).steps

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
         Run,
         Unsupported,
     )
-    from resume_conformance.adapters.damage import Damage, damaged_json
+    from resume_conformance.adapters.damage import Damage, damaged_json, rewrite_newest_row
     from resume_conformance.adapters.pydantic_state import state_model
+    from resume_conformance.adapters.store_hooks import watch_writes
     from resume_conformance.adapters.target import Known, Target
     from resume_conformance.harness.sweep.fixture import CrashSweep
     from resume_conformance.harness.worker.program.jobs import SweepRun
@@ -47,13 +48,16 @@ __all__ = [
     "Target",
     "Unsupported",
     "damaged_json",
+    "rewrite_newest_row",
     "state_model",
+    "watch_writes",
 ]
 
 _HOMES = (
     "adapters.api",
     "adapters.damage",
     "adapters.pydantic_state",
+    "adapters.store_hooks",
     "adapters.target",
     "scenarios.graph.links",
     "scenarios.graph.workflow",

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, get_args
 
-from agent_framework import FileCheckpointStorage, WorkflowCheckpoint
+from agent_framework import FileCheckpointStorage
 from pydantic import BaseModel
 
 from resume_conformance import (
@@ -17,6 +17,7 @@ from resume_conformance import (
     Parked,
     Run,
     damaged_json,
+    watch_writes,
 )
 from resume_conformance.adapters.agent_framework.graph import (
     NO_API,
@@ -33,10 +34,7 @@ class _Storage(FileCheckpointStorage):
         allowed = [f"{kind.__module__}:{kind.__qualname__}" for kind in own_types]
         super().__init__(run.store, allowed_checkpoint_types=allowed)
         self._run = run
-
-    async def save(self, checkpoint: WorkflowCheckpoint) -> str:
-        async with self._run.writing("save"):
-            return await super().save(checkpoint)
+        watch_writes(run, self, "save")
 
     async def latest_id(self) -> str | None:
         """With None for a checkpoint, it is the framework that refuses to run."""

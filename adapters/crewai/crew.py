@@ -22,6 +22,7 @@ from resume_conformance import (
     Run,
     Unsupported,
     damaged_json,
+    watch_writes,
 )
 from resume_conformance.adapters.crewai import stores
 from resume_conformance.adapters.crewai.preload import preload
@@ -74,7 +75,7 @@ class CheckpointedCrew(Adapter):
         if any(kind not in (str, int) for kind, _ in run.fields.values()):
             raise Unsupported("tasks hand each other text, so the application encodes its values")
         stores.keep_data_in_store(run)
-        stores.hook_writes(run, JsonProvider, "checkpoint")
+        watch_writes(run, JsonProvider, "checkpoint")
         StepTool.current_run = run
         self.checkpoints = stores.JsonCheckpoints(run.store)
 

@@ -3,8 +3,8 @@
 # Evaluating `Flow[Any]` would build a Pydantic class each time.
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from crewai.flow import HumanFeedbackPending
@@ -22,6 +22,8 @@ from resume_conformance import (
     Run,
     Unsupported,
     damaged_json,
+    rewrite_newest_row,
+    watch_writes,
 )
 from resume_conformance.adapters.crewai import stores
 from resume_conformance.adapters.crewai.flow_class import flow_class, state_of
@@ -60,7 +62,7 @@ class FlowAdapter(Adapter):
     def open(self, run: Run) -> None:
         stores.keep_data_in_store(run)
         writes = ("save_state", "save_pending_feedback", "clear_pending_feedback")
-        stores.hook_writes(run, SQLiteFlowPersistence, *writes)
+        watch_writes(run, SQLiteFlowPersistence, *writes)
         self.flow_class = flow_class(run)
 
     def outcome(self, run: Run, flow: Flow[Any], result: Any) -> Outcome:
@@ -99,14 +101,9 @@ class PersistedFlow(FlowAdapter):
         return self.outcome(run, flow, flow.resume(answer))
 
     def damage_store(self, run: Run, damage: Damage) -> bool:
-        def rewrite(text: str) -> str:
-            # A row is the state itself, so only the run's id is left of a stateless one.
-            if damage == "stateless":
-                return json.dumps({"id": json.loads(text)["id"]})
-            return damaged_json(text, damage)
-
+        rewrite = partial(damaged_json, damage=damage, fields=run.fields)
         database = run.store / "flow_states.db"
-        return stores.rewrite_newest_row(database, "flow_states", "state_json", rewrite)
+        return rewrite_newest_row(database, "flow_states", "state_json", rewrite)
 
 
 class CheckpointedFlow(FlowAdapter):
@@ -118,7 +115,7 @@ class CheckpointedFlow(FlowAdapter):
 
     def open(self, run: Run) -> None:
         super().open(run)
-        stores.hook_writes(run, self.checkpoints.provider, "checkpoint")
+        watch_writes(run, self.checkpoints.provider, "checkpoint")
         self.config = self.checkpoints(run.store).config("method_execution_finished")
 
     def start(self, run: Run) -> Outcome:

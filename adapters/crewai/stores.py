@@ -4,14 +4,12 @@ import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
-from functools import wraps
 from pathlib import Path
-from typing import Any
 
 from crewai.state import CheckpointConfig, JsonProvider, SqliteProvider
 from crewai.state.checkpoint_config import CheckpointEventType
 
-from resume_conformance import Run
+from resume_conformance import Run, rewrite_newest_row, watch_writes
 
 Rewrite = Callable[[str], str]
 
@@ -21,30 +19,8 @@ def keep_data_in_store(run: Run) -> None:
     os.environ["CREWAI_STORAGE_DIR"] = str(run.store)
 
 
-def hook_writes(run: Run, store: type, *methods: str) -> None:
-    """Wraps the class itself, since CrewAI makes its own instances when it pauses or restores."""
-
-    def hooked(write: Callable[..., Any]) -> Callable[..., Any]:
-        @wraps(write)
-        def method(*args: Any, **kwargs: Any) -> Any:
-            with run.writing(write.__name__):
-                return write(*args, **kwargs)
-
-        return method
-
-    for name in methods:
-        setattr(store, name, hooked(getattr(store, name)))
-
-
-def rewrite_newest_row(database: Path, table: str, column: str, rewrite: Rewrite) -> bool:
-    if not database.exists():
-        return False
-    with closing(sqlite3.connect(database)) as connection, connection:
-        newest = f"SELECT rowid, json({column}) FROM {table} ORDER BY rowid DESC"
-        if row := connection.execute(newest).fetchone():
-            update = f"UPDATE {table} SET {column} = ? WHERE rowid = ?"
-            connection.execute(update, (rewrite(row[1]), row[0]))
-    return row is not None
+# The class is wrapped, since CrewAI makes its own instances when it pauses or restores.
+hook_writes = watch_writes
 
 
 class Checkpoints:
@@ -103,9 +79,7 @@ class SqliteCheckpoints(Checkpoints):
         return f"{self.location}#{row[0]}" if row else None
 
     def rewrite_newest(self, rewrite: Rewrite) -> bool:
-        return self._has_table() and rewrite_newest_row(
-            self.location, "checkpoints", "data", rewrite
-        )
+        return rewrite_newest_row(self.location, "checkpoints", "data", rewrite, read="json(data)")
 
     def _has_table(self) -> bool:
         if not self.location.exists():

@@ -1,13 +1,13 @@
 """The profiles on `SqliteSaver`."""
 
-import sqlite3
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 
 import ormsgpack
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from resume_conformance import Damage, Run
+from resume_conformance import Damage, Run, rewrite_newest_row
 from resume_conformance.adapters.langgraph.adapter import LangGraph, Saver
 
 
@@ -20,18 +20,10 @@ class OnSqlite(LangGraph):
         return SqliteSaver.from_conn_string(str(database(run)))
 
     def damage_store(self, run: Run, damage: Damage) -> bool:
-        with closing(sqlite3.connect(database(run))) as connection, connection:
-            SqliteSaver(connection).setup()
-            newest = connection.execute(
-                "SELECT rowid, checkpoint FROM checkpoints ORDER BY checkpoint_id DESC LIMIT 1"
-            ).fetchone()
-            if newest:
-                row, packed = newest
-                connection.execute(
-                    "UPDATE checkpoints SET checkpoint = ? WHERE rowid = ?",
-                    (_damaged(packed, damage), row),
-                )
-        return newest is not None
+        rewrite = partial(_damaged, damage=damage)
+        return rewrite_newest_row(
+            database(run), "checkpoints", "checkpoint", rewrite, order="checkpoint_id"
+        )
 
 
 def _damaged(packed: bytes, damage: Damage) -> bytes:

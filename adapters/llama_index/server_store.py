@@ -1,14 +1,13 @@
 """The server's SQLite store, with each write announced, and the ways to damage it."""
 
-import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
 from llama_agents.server import PersistentHandler, SqliteWorkflowStore
 
-from resume_conformance import Damage, Run, damaged_json
+from resume_conformance import Damage, Run, damaged_json, rewrite_newest_row
 
 
 def _database(run: Run) -> Path:
@@ -53,12 +52,6 @@ def damage_newest(run: Run, damage: Damage) -> bool:
     table, column = (
         ("workflow_state", "state_json") if damage == "stateless" else ("ticks", "tick_data")
     )
-    with closing(sqlite3.connect(_database(run))) as connection, connection:
-        newest = f"SELECT rowid, {column} FROM {table} ORDER BY rowid DESC LIMIT 1"
-        row = connection.execute(newest).fetchone()
-        if row:
-            damaged = damaged_json(row[1], damage, "value")
-            connection.execute(
-                f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (damaged, row[0])
-            )
-    return row is not None
+    return rewrite_newest_row(
+        _database(run), table, column, lambda text: damaged_json(text, damage, "value")
+    )

@@ -18,7 +18,17 @@ from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureEr
 from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from resume_conformance import Ability, Adapter, Asked, Failed, Finished, Outcome, Run, Unsupported
+from resume_conformance import (
+    Ability,
+    Adapter,
+    Asked,
+    Failed,
+    Finished,
+    Outcome,
+    Run,
+    Unsupported,
+    watch_writes,
+)
 from resume_conformance.adapters.temporal import workflows
 from resume_conformance.adapters.temporal.progress import Progress
 from resume_conformance.adapters.temporal.server import dev_server
@@ -131,7 +141,8 @@ class TemporalAdapter(Adapter):
                 raise
 
     def _launch(self, run: Run) -> None:
-        _hook_completions(run)
+        # A step is saved by reporting its result to the server. No interceptor surrounds that.
+        watch_writes(run, CoreWorker, "complete_activity_task")
         AnyWorkflow.run, AnyWorkflow.schema = run, self._schema
         steps = run.steps().values()
         worker = Worker(
@@ -147,14 +158,3 @@ class TemporalAdapter(Adapter):
             debug_mode=True,
         )
         self._working = asyncio.create_task(worker.run())
-
-
-def _hook_completions(run: Run) -> None:
-    """A step is saved by reporting its result to the server. No interceptor surrounds that."""
-    complete = CoreWorker.complete_activity_task
-
-    async def hooked(self: CoreWorker, comp: Any) -> None:
-        async with run.writing("activity result"):
-            await complete(self, comp)
-
-    CoreWorker.complete_activity_task = hooked  # type: ignore[method-assign]

@@ -14,7 +14,7 @@ def known_cause(
     target: Target, scenario: Scenario, finding: Finding, history: Sequence[Event]
 ) -> Known | None:
     faults = [name for fault in scenario.faults for name in (fault.kind, fault.then) if name]
-    shapes = [*needs(scenario), f"value:{scenario.workflow.value}"]
+    shapes = [*needs(scenario), *([f"value:{value}"] if (value := scenario.workflow.value) else [])]
     errors = [history[seq].detail.get("error", "").partition(":")[0] for seq in finding.events]
     for known in target.known:
         if (
