@@ -75,7 +75,7 @@ runs:
 
     - name: Upload the report
       if: steps.run.outputs.reported == 'true' && inputs.artifact != ''
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}
         path: ${{ inputs.out }}

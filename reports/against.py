@@ -23,7 +23,10 @@ class Fault:
 
 @dataclass(frozen=True, slots=True)
 class Split:
-    """`undecided` holds what an `error` on either side keeps from being compared."""
+    """`undecided` holds what an `error` on either side keeps from being compared.
+
+    `trials` counts those that were compared, and so none of the `unsupported` ones.
+    """
 
     other: str
     yours: tuple[Fault, ...]
@@ -31,10 +34,12 @@ class Split:
     undecided: tuple[Fault, ...]
     trials: int
     complete: bool
+    unsupported: int = 0
 
     @property
     def failed(self) -> bool:
-        return bool(self.yours or self.undecided or not self.complete or not self.trials)
+        ran = self.trials + self.unsupported
+        return bool(self.yours or self.undecided or not self.complete or not ran)
 
 
 def split(results: Results, other_target_id: str) -> Split:
@@ -61,22 +66,28 @@ def split(results: Results, other_target_id: str) -> Split:
                     shared.append(fault)
                 case ("fail", _) | ("unknown", "pass"):
                     yours.append(fault)
+    unsupported = sum(set(trial.verdicts.values()) == {"unsupported"} for trial in trials)
     return Split(
         other_target_id,
         tuple(yours),
         tuple(shared),
         tuple(undecided),
-        len(trials),
+        len(trials) - unsupported,
         results.complete,
+        unsupported,
     )
 
 
 def describe(split: Split) -> str:
+    return f"{findings(split)}\n{conclusion(split)}"
+
+
+def findings(split: Split) -> str:
     lines = ["Yours:", *_listing(split, _telling(split.yours), advise=True), ""]
     lines += [f"Shared with {split.other}:", *_listing(split, split.shared), ""]
     if split.undecided:
         lines += ["Not compared, because of an error:", *_listing(split, split.undecided), ""]
-    return "\n".join(map(printable, [*lines, _conclusion(split)]))
+    return "\n".join(map(printable, lines))
 
 
 def _telling(faults: tuple[Fault, ...]) -> tuple[Fault, ...]:
@@ -115,10 +126,15 @@ def _kind(fault: Fault) -> tuple[str, ...]:
     return (name, *codes) if codes else (fault.verdict, trial.reasons.get(name, name))
 
 
-def _conclusion(split: Split) -> str:
+def conclusion(split: Split) -> str:
+    left_out = counted(split.unsupported, "unsupported trial")
+    return printable(_verdict(split) + (f" Not compared: {left_out}." if split.unsupported else ""))
+
+
+def _verdict(split: Split) -> str:
     if not split.complete:
         return f"The gate fails. {INCOMPLETE}"
-    if not split.trials:
+    if not split.trials + split.unsupported:
         return f"The gate fails: no target was run besides {split.other}."
     if split.yours:
         worse = len({(fault.trial.target, fault.trial.scenario) for fault in split.yours})

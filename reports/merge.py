@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
+from packaging.version import InvalidVersion, Version
 
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.matrix import Row, matrix_of, rows_of, unpinned
@@ -111,6 +112,12 @@ def _named(name: str, setups: list[_Setup]) -> list[tuple[str, _Setup]]:
     return sorted(zip(ids, setups, strict=True), key=lambda pair: _version_order(pair[0]))
 
 
-def _version_order(text: str) -> list[tuple[int, str]]:
-    """1.9 comes before 1.10."""
-    return [(len(run) if run.isdigit() else 0, run) for run in re.split(r"(\d+)", text)]
+def _version_order(row_id: str) -> list[tuple[bool, Version, str]]:
+    """By PEP 440: 1.9, 1.10rc1, 1.10. What is not a version comes last."""
+    order = []
+    for text in re.split(r",[^=,]*=|-to-", row_id.partition("@")[2]):
+        try:
+            order.append((False, Version(text), ""))
+        except InvalidVersion:
+            order.append((True, Version("0"), text))
+    return order

@@ -29,10 +29,12 @@ jobs:
           - {target: dbos, extras: dbos}
           - {target: temporal, extras: temporal}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - uses: temporalio/setup-temporal@v0
+        if: matrix.target == 'temporal'
       - uses: ./
         with:
           targets: ${{ matrix.target }}
@@ -48,18 +50,18 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: python -m pip install -c constraints.txt .
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: part-*
           path: parts
       - run: resume-conformance merge parts --out resume-report
       - run: cat resume-report/matrix.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: resume-report
           path: resume-report

@@ -1,12 +1,14 @@
 """`list`: the targets, with what each lacks here, and the scenarios."""
 
 import argparse
+import shlex
 from pathlib import Path
 
 from resume_conformance.harness.planning.discovery import discover
 from resume_conformance.harness.planning.environments import existing_environment, installed_here
 from resume_conformance.harness.planning.options import OPTIONS
-from resume_conformance.harness.planning.selection import what_it_lacks
+from resume_conformance.harness.planning.plan import COMMAND
+from resume_conformance.harness.planning.selection import absent_requirements, what_it_lacks
 from resume_conformance.reports.text import printable
 from resume_conformance.scenarios.catalog import SCENARIOS
 
@@ -25,6 +27,10 @@ def main(args: argparse.Namespace) -> int:
     for target in targets:
         state = what_it_lacks(target, installed) or ("ready" if target.default else _BY_NAME)
         lines += [f"  {target.id:<30} {state}", f"  {'':<30} {target.summary}".rstrip()]
+        if absent := absent_requirements(target, installed):
+            # Some frameworks cannot be installed beside the others.
+            apart = shlex.join([COMMAND, "run", "--target", target.id, "--with", absent[0]])
+            lines.append(f"  {'':<30} In an environment of its own: {apart}")
     lines += ["", "Controls: the reference with one fault each. They run only when named."]
     lines += [f"  {t.id:<30} {t.summary}" for t in found.targets.values() if t not in targets]
     lines += ["", "Scenarios, and what each judges besides LV"]

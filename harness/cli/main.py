@@ -18,6 +18,7 @@ COMMANDS = {
     "selfcheck": "show that the reference passes everything, and that each control fails",
     "explore": "search for violations in generated workflows and faults",
     "replay": "run a scenario that explore saved",
+    "bisect": "find the release of a package at which a verdict changed",
     "sweep": "crash-test your own program at each of its calls",
     "new-adapter": "write a package for a new adapter",
     "report": "draw the reports again from a results file",

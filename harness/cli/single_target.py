@@ -23,7 +23,7 @@ _SHARED = ("out", "isolation", "repeat", "deadline", "keep", "langgraph-saver", 
 
 def add_target_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", action="append", metavar="T", help="the id of a target")
-    for name in (*_SHARED, "upgrade-from"):
+    for name in (*_SHARED, "exclude-newer", "upgrade-from"):
         parser.add_argument(f"--{name}", dest=name, **OPTIONS[name])
     parser.add_argument("-v", action="store_true", help="show each history as it happens")
 

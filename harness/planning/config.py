@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ class Config(msgspec.Struct, frozen=True, rename="kebab"):
     against: str = ""
     langgraph_saver: str = ""
     with_: tuple[str, ...] = msgspec.field(default=(), name="with")
+    exclude_newer: str = ""
     python: str = ""
     upgrade_from: tuple[str, ...] = ()
     # Only the command reads this. In pytest it is xdist's -n.
@@ -59,6 +61,8 @@ def resolve_config(given: Mapping[str, Any], folder: Path) -> Config:
         raise InputError("--update-baseline needs the file to write. Add --baseline FILE.")
     if config.with_ and config.python:
         raise InputError("--with builds an environment, and --python names one. Choose one.")
+    if config.exclude_newer and not config.with_:
+        raise InputError("--exclude-newer applies to what --with installs. Add --with REQUIREMENT.")
     return config
 
 
@@ -98,6 +102,11 @@ def _checked(name: str, value: Any, place: str) -> Any:
         raise InputError(f"{place} must be {kind}, not {value!r}.") from None
     if name == "isolation" and (checked := checked.lower()) not in _ISOLATIONS:
         raise InputError(f"{place} must be fork or spawn. {suggest(checked, _ISOLATIONS)}")
+    if name == "exclude-newer":
+        try:
+            checked = date.fromisoformat(checked).isoformat()
+        except ValueError:
+            raise InputError(f"{place} must be a day, such as 2026-03-01, not {value!r}.") from None
     if name in ("repeat", "deadline") and not 0 < checked < math.inf:
         raise InputError(f"{place} must be more than 0, not {value}.")
     if checked == "" or (isinstance(checked, str) and "\0" in checked):

@@ -13,6 +13,7 @@ from importlib import metadata
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from resume_conformance.harness.recording.redact import Redactor
@@ -65,12 +66,19 @@ def cache_folder() -> Path:
 
 
 def built_environment(
-    pins: Sequence[str], needed: Iterable[str], say: Callable[[str], None]
+    pins: Sequence[str], needed: Iterable[str], say: Callable[[str], None], day: str = ""
 ) -> str:
-    """The interpreter of an environment that has `pins`, and whatever else is `needed`."""
+    """The interpreter of an environment that has `pins`, and whatever else is `needed`.
+
+    With a `day`, it has nothing that was published after that day ended, in UTC.
+    """
     pinned = {OURSELVES, *map(package_name, pins)}
-    requirements = sorted({*pins, *(r for r in needed if package_name(r) not in pinned)})
-    key = hashlib.sha256(json.dumps([sys.version, requirements]).encode()).hexdigest()[:16]
+    others = (without_minimum(r) for r in needed if package_name(r) not in pinned)
+    requirements = sorted({*pins, *others})
+    options = [f"--exclude-newer={day}T23:59:59.999Z"] if day else []
+    key = hashlib.sha256(json.dumps([sys.version, requirements, *options]).encode()).hexdigest()[
+        :16
+    ]
     folder = cache_folder() / key
     python, ready = folder / "bin" / "python", folder / "requirements.txt"
     try:
@@ -81,7 +89,7 @@ def built_environment(
                 say(f"Reusing the environment with {', '.join(pins)}.")
             else:
                 say(f"Building an environment with {', '.join(pins)}.")
-                _build(folder, requirements)
+                _build(folder, requirements, options)
                 ready.write_text("\n".join([*requirements, ""]))
     except OSError as error:
         raise InputError(
@@ -91,17 +99,47 @@ def built_environment(
     return str(python)
 
 
-def _build(folder: Path, requirements: Sequence[str]) -> None:
+def without_minimum(requirement: str) -> str:
+    """A target's minimum is only the oldest release seen to work. Beside an old pin, try older."""
+    parsed = Requirement(requirement)
+    parsed.specifier = SpecifierSet(
+        ",".join(str(s) for s in parsed.specifier if s.operator != ">=")
+    )
+    return str(parsed)
+
+
+def packages_in(python: str) -> dict[str, str]:
+    listed = json.loads(run_uv(["pip", "list", "--format", "json", "--python", python]))
+    return {canonicalize_name(package["name"]): package["version"] for package in listed}
+
+
+class UvFailed(InputError):
+    """`unresolvable` says that the index answered, and has nothing that fits."""
+
+    def __init__(self, said: str, unresolvable: bool, heading: str = "") -> None:
+        super().__init__(f"{heading}\n{said}".strip())
+        self.said, self.unresolvable = said, unresolvable
+
+
+def run_uv(arguments: Sequence[str], stdin: str = "", failure: str = "") -> str:
     from uv import find_uv_bin
 
+    command = [find_uv_bin(), "--quiet", "--color", "never", *arguments]
+    # Not in the user's project, whose own constraints would bind the versions.
+    folder = next(path for path in (cache_folder(), *cache_folder().parents) if path.is_dir())
+    done = subprocess.run(command, capture_output=True, text=True, input=stdin, cwd=folder)
+    if done.returncode:
+        raise UvFailed(Redactor()(done.stderr.strip()), done.returncode == 1, failure)
+    return done.stdout
+
+
+def _build(folder: Path, requirements: Sequence[str], options: Sequence[str]) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     install = ["pip", "install", "--compile-bytecode", "--python", str(folder / "bin" / "python")]
-    for arguments in (["venv", "--python", sys.executable, str(folder)], [*install, *requirements]):
-        command = [find_uv_bin(), "--quiet", "--color", "never", *arguments]
-        done = subprocess.run(command, capture_output=True, text=True, cwd=folder.parent)
-        if done.returncode:
-            shutil.rmtree(folder, ignore_errors=True)
-            reason = Redactor()(done.stderr.strip())
-            raise InputError(
-                f"No environment with {' '.join(requirements)} can be built:\n{reason}"
-            )
+    failure = f"No environment with {' '.join(requirements)} can be built:"
+    try:
+        run_uv(["venv", "--python", sys.executable, str(folder)], failure=failure)
+        run_uv([*install, *options, *requirements], failure=failure)
+    except UvFailed:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise

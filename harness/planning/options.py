@@ -50,6 +50,10 @@ OPTIONS: "dict[str, dict[str, Any]]" = {
         "metavar": "REQUIREMENT",
         "help": "run in a cached environment that has, say, langgraph==1.2.9",
     },
+    "exclude-newer": {
+        "metavar": "DAY",
+        "help": "with --with, install nothing that was published after this day: 2026-03-01",
+    },
     "python": {"metavar": "PATH", "help": "run workers with this interpreter"},
     "upgrade-from": {
         "action": "append",

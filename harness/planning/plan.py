@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from resume_conformance.adapters.api import AdapterMistake
-from resume_conformance.adapters.langgraph.targets import custom_target
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.planning import environments
 from resume_conformance.harness.planning.catalog_versions import first_catalogs
 from resume_conformance.harness.planning.config import Config
 from resume_conformance.harness.planning.discovery import discover
+from resume_conformance.harness.planning.saver import saver_target, with_its_packages
 from resume_conformance.harness.planning.selection import (
     ONLY_WHEN_NAMED,
     matches,
@@ -69,6 +68,7 @@ class Plan:
         if target == "langgraph/custom":
             words += ["--langgraph-saver", config.langgraph_saver]
         words += [word for pin in config.with_ for word in ("--with", pin)]
+        words += ["--exclude-newer", config.exclude_newer] if config.exclude_newer else []
         words += [word for pin in config.upgrade_from for word in ("--upgrade-from", pin)]
         words += ["--python", config.python] if config.python else []
         words += ["--isolation", "spawn"] if config.isolation == "spawn" else []
@@ -93,10 +93,7 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
     known, patterns = found.targets, config.target
     scenarios = select_scenarios(config.scenario, config.thorough)
     if config.langgraph_saver:
-        try:
-            custom = custom_target(config.langgraph_saver, [str(Path.cwd())])
-        except AdapterMistake as mistake:
-            raise InputError(str(mistake)) from None
+        custom = saver_target(config.langgraph_saver)
         known, patterns = known | {custom.id: custom}, (*patterns, custom.id)
     if pins := (*config.with_, *config.upgrade_from):
         patterns = patterns or _using(pins, known.values(), config.thorough)
@@ -111,8 +108,11 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
     targets += [other for other in others if other not in targets]
     needed = [requirement for target in targets for requirement in target.requires]
     if config.with_:
-        python = environments.built_environment(config.with_, needed, say)
+        python = environments.built_environment(config.with_, needed, say, config.exclude_newer)
     old = config.upgrade_from and environments.built_environment(config.upgrade_from, needed, say)
+    if config.langgraph_saver:
+        reported = with_its_packages(custom, python, config.deadline)
+        targets = [reported if target is custom else target for target in targets]
     hints = [] if patterns else _left_out(known.values(), targets, installed, config.thorough)
     if config.keep:
         _make_folder(Path(config.keep))

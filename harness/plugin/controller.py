@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from resume_conformance.harness.checkers.judge import judged_properties
 from resume_conformance.harness.planning.plan import Plan
@@ -45,6 +46,7 @@ class Controller:
         self._rows: dict[str, TargetResult] = {}
         self._narrowed = any(map(is_ours, config.args))
         self._results: Results | None = None
+        self._opening = ""
         self._closing: list[str] = []
 
     @pytest.hookimpl(optionalhook=True)
@@ -105,9 +107,15 @@ class Controller:
         if self._results:
             writer = self._config.get_terminal_writer()
             width = max(writer.fullwidth, 100) if not terminalreporter.isatty else writer.fullwidth
+            results = self._results
             terminalreporter.write_line("")
+            if self._opening:
+                # It tells each finding, so the summary is left with the matrix.
+                terminalreporter.write_line(self._opening)
+                bare = tuple(replace(trial, findings=()) for trial in results.trials)
+                results = replace(results, trials=bare)
             terminalreporter.write(
-                terminal.summary(self._results, width=min(width, 100), color=writer.hasmarkup)
+                terminal.summary(results, width=min(width, 100), color=writer.hasmarkup)
             )
             for text in reversed(self._closing):
                 terminalreporter.write_line("")
@@ -158,6 +166,7 @@ class Controller:
             return comparison.failed
         elif self._plan.against:
             split = against.split(results, self._plan.against)
-            self._closing.append(against.describe(split))
+            self._opening = against.findings(split)
+            self._closing.append(against.conclusion(split))
             return split.failed
         return False

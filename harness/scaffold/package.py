@@ -1,6 +1,7 @@
 """Writes the package of a new adapter."""
 
 import keyword
+import os
 import re
 import sys
 import tempfile
@@ -39,7 +40,7 @@ def checked_name(given: str, taken: Collection[str]) -> str:
         raise InputError(
             f"{given!r:.60} is not a framework's name. Give up to {MAX_NAME} ASCII letters, digits "
             "and single hyphens, beginning with a letter, as in acme-flow, and no path: "
-            "the package is written in the current folder."
+            "--out chooses the folder."
         )
     identifier = name.replace("-", "_")
     clashes = {
@@ -53,25 +54,24 @@ def checked_name(given: str, taken: Collection[str]) -> str:
     return name
 
 
-def write_package(name: str, parent: Path) -> Path:
-    """The new folder appears whole, or not at all."""
-    folder = parent / f"resume-conformance-{name}"
-    if folder.exists() or folder.is_symlink():
+def write_package(name: str, folder: Path) -> None:
+    """The folder appears whole, or not at all."""
+    if os.path.lexists(folder):
         raise InputError(
-            f"{folder.name} exists, and nothing was written. Move it, or choose another name."
+            f"{folder} exists, and nothing was written. Move it, or choose another with --out."
         )
     try:
-        with tempfile.TemporaryDirectory(prefix=".new-adapter-", dir=parent) as scratch:
-            draft = Path(scratch, folder.name)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".new-adapter-", dir=folder.parent) as scratch:
+            draft = Path(scratch, "package")
             for path, text in _rendered(name).items():
                 (draft / path).parent.mkdir(parents=True, exist_ok=True)
                 (draft / path).write_text(text, encoding="utf-8")
             draft.rename(folder)
     except OSError as error:
         raise InputError(
-            f"{folder} could not be written: {error.strerror}. Run this in another folder."
+            f"{folder} could not be written: {error.strerror}. Choose another folder with --out."
         ) from None
-    return folder
 
 
 def _rendered(name: str) -> dict[str, str]:

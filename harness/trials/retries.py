@@ -14,6 +14,8 @@ CLEAN_TRIES = 3
 # and one bad try does not fail a build.
 GATE_TRIES = round(WORSE_TRIES / WORSE_SHARE)
 EXPLORE_TRIES = 2
+# A race that spoils one try in five escapes 20 tries once in 87 times.
+BISECT_TRIES, RACY_BISECT_TRIES = 5, 20
 _NOT_SEEN = "A double consumption was not seen"
 
 

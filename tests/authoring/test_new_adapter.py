@@ -95,3 +95,11 @@ def test_it_overwrites_nothing(package, tmp_path, capsys):
         assert "exists, and nothing was written" in capsys.readouterr().err
     assert (package / "README.md").read_text() == "mine"
     assert {path.name for path in tmp_path.iterdir()} == {FOLDER, "resume-conformance-linked"}
+
+
+def test_it_takes_an_output_folder(tmp_path, capsys):
+    assert main(["new-adapter", "acme", "--out", "my tools/adapter"]) == 0
+    assert "pip install -e './my tools/adapter'" in capsys.readouterr().out
+    assert (tmp_path / "my tools/adapter/src/resume_conformance_acme/adapter.py").is_file()
+    assert main(["new-adapter", "acme", "--out", "my tools/adapter/README.md/below"]) == 2
+    assert "could not be written" in capsys.readouterr().err

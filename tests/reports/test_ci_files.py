@@ -48,6 +48,18 @@ def test_every_framework_has_a_tox_environment_and_a_job():
     assert extras <= set(project["optional-dependencies"])
 
 
+def test_the_workflows_get_the_temporal_cli_and_use_no_action_on_node_20():
+    steps = yaml.safe_load(OWN_WORKFLOW.read_text())["jobs"]["framework"]["steps"]
+    used = [step["uses"].partition("@")[0] for step in steps if "uses" in step]
+    assert used.index("temporalio/setup-temporal") < used.index("./")
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "deploy-pages": 5}
+    first_on_node_24 |= {"upload-artifact": 6, "download-artifact": 7, "upload-pages-artifact": 5}
+    others = ("action.yml", "examples/ci/github.yml", "harness/scaffold/workflow.yml.jinja")
+    for path in (OWN_WORKFLOW, *(ROOT / name for name in others)):
+        for action, major in re.findall(r"uses: actions/([\w-]+)@v(\d+)", path.read_text()):
+            assert int(major) >= first_on_node_24[action], (path.name, action)
+
+
 def test_the_baseline_in_the_docs_opens(tmp_path):
     [example] = re.findall(r"```json\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)
     (tmp_path / "baseline.json").write_text(example)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from resume_conformance.harness.planning.catalog_versions import FOLDER, first_catalogs
 from resume_conformance.harness.planning.discovery import discover
 from resume_conformance.harness.trials.retries import combined, confirmed
+from resume_conformance.reports import against
 from resume_conformance.reports.annotations import annotations
 from resume_conformance.reports.baseline import baseline_of, load_baseline, update_baseline
 from resume_conformance.reports.compare import compare, describe, diff
@@ -133,3 +134,10 @@ def test_annotations_show_the_worst_and_count_the_rest(make, level):
     assert [line.split()[0] for line in lines] == [f"::{level}"] * 10
     assert "EO broke" in lines[0]
     assert "And 6 more" in lines[-1]
+
+
+def test_against_does_not_count_unsupported_trials_as_compared(make):
+    theirs = [make.trial(scenario, "other/x", EO="pass") for scenario in "ab"]
+    none, one = make.trial("a", EO="unsupported"), make.trial("b", EO="pass")
+    text = against.describe(against.split(make.results(none, one, *theirs), "other/x"))
+    assert text.endswith("no worse than other/x in 1 trial. Not compared: 1 unsupported trial.")

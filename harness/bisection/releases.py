@@ -1,0 +1,88 @@
+"""A package's releases and their dates. uv is asked, so its settings for indexes apply."""
+
+import sys
+import tomllib
+from dataclasses import dataclass
+from datetime import UTC
+
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from resume_conformance.harness.planning.environments import UvFailed, package_name, run_uv
+from resume_conformance.reports.errors import InputError
+
+
+@dataclass(frozen=True)
+class Release:
+    """`day` is that of its first upload, in UTC. It is empty if the index gives no dates."""
+
+    package: str
+    version: Version
+    day: str = ""
+
+    @property
+    def pin(self) -> str:
+        return f"{self.package}=={self.version}"
+
+    def __str__(self) -> str:
+        return f"{self.package} {self.version}"
+
+
+def parse_ends(old: str, new: str) -> tuple[Release, Release]:
+    first, last = _parse(old), _parse(new)
+    if first.package != last.package:
+        raise InputError(f"{old} and {new} are different packages. Give two releases of one.")
+    if first.version >= last.version:
+        raise InputError(f"{old} is not older than {new}. Give the older release first.")
+    return first, last
+
+
+def _parse(pin: str) -> Release:
+    package = package_name(pin)
+    requirement = Requirement(pin)
+    match list(requirement.specifier):
+        case [only] if only.operator == "==" and "*" not in only.version:
+            if not (requirement.extras or requirement.marker):
+                return Release(package, Version(only.version))
+    raise InputError(f"{pin!r} is not one release. Write PACKAGE==VERSION: langgraph==1.2.9.")
+
+
+def releases_between(old: Release, new: Release) -> list[Release]:
+    """Oldest first, with both ends. Pre-releases count only if an end is one."""
+    first, last = look_up(old), look_up(new)
+    early = old.version.is_prerelease or new.version.is_prerelease
+    found = [last]
+    while found[-1].version > first.version:
+        above = found[-1].version
+        # `<` would leave out the pre-releases of that version.
+        below = f"{old.package}>={old.version},<={above.public},!={above.public}"
+        try:
+            found.append(_newest(below, "--prerelease=allow" if early else "--prerelease=disallow"))
+        except UvFailed as failure:
+            if not failure.unresolvable:
+                raise InputError(
+                    f"The releases of {old.package} cannot be listed:\n{failure}"
+                ) from None
+            found.append(first)  # It was yanked, so only its exact pin finds it.
+    return found[::-1]
+
+
+def look_up(release: Release) -> Release:
+    try:
+        return _newest(release.pin, f"--refresh-package={release.package}")
+    except UvFailed as failure:
+        if failure.unresolvable:
+            cause = f"The package index has no {release} for this Python. Check the version"
+        else:
+            cause = "The package index cannot be read. Check the network, and uv's settings"
+        raise InputError(f"{cause}. uv says:\n{failure}") from None
+
+
+def _newest(requirement: str, *options: str) -> Release:
+    compile_ = ["pip", "compile", "-", "--no-deps", "--format", "pylock.toml"]
+    lock = run_uv([*compile_, "--python", sys.executable, *options], stdin=requirement)
+    [package] = tomllib.loads(lock)["packages"]
+    files = [package.get("sdist", {}), *package.get("wheels", [])]
+    times = [file["upload-time"].astimezone(UTC) for file in files if "upload-time" in file]
+    day = min(times).date().isoformat() if times else ""
+    return Release(package["name"], Version(package["version"]), day)
