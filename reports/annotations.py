@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from resume_conformance.reports.baseline import Baseline, load_baseline
-from resume_conformance.reports.changes import is_new
+from resume_conformance.reports.changes import Change, is_new
 from resume_conformance.reports.compare import compare, explanations
 from resume_conformance.reports.digest import Violation, reasons_of, violations_of
 from resume_conformance.reports.errors import InputError
+from resume_conformance.reports.harm import HARMS, harm_of, rank
 from resume_conformance.reports.matrix import INCOMPLETE
 from resume_conformance.reports.results import Results
 from resume_conformance.reports.results_file import load_results
@@ -17,18 +18,14 @@ from resume_conformance.reports.text import printable
 
 # GitHub shows this many errors of a step, and as many warnings. It drops the rest in silence.
 MOST = 10
-# A run that never ends or an effect that happens twice costs more than a step that runs again.
-_WORST_FIRST = ("EO", "CO", "LV", "CV", "FD", "RD", "PC")
 
 
 def annotations(results: Results, baseline: Baseline | None) -> Iterator[str]:
     """An error for each regression or, with no baseline, a warning for each distinct violation."""
     yield from _at_most("error", list(_errors(results, baseline)))
     if baseline is None:
-        violations = sorted(
-            violations_of(results.trials),
-            key=lambda v: (bool(v.finding.announced), _WORST_FIRST.index(v.finding.property)),
-        )
+        violations = violations_of(results.trials)
+        violations.sort(key=lambda each: rank(harm_of(each.finding, each.trial)))
         yield from _at_most("warning", list(map(_warning, violations)))
 
 
@@ -54,11 +51,16 @@ def _errors(results: Results, baseline: Baseline | None) -> Iterator[tuple[str, 
         return
     comparison = compare(baseline, results, selected=lambda target, scenario: False)
     changes = [change for change in comparison.regressions if change.new != "error"]
-    for change in sorted(changes, key=lambda c: (c.new != "fail", _WORST_FIRST.index(c.property))):
+    for change in sorted(changes, key=_worst_harm):
         trial = change.trial
         title = f"{trial.target} {trial.scenario}: {change}"
         why = explanations(trial, [change.property])
         yield title, *why, comparison.versions[trial.target], trial.rerun
+
+
+def _worst_harm(change: Change) -> int:
+    found = (finding for finding in change.trial.findings if finding.property == change.property)
+    return min((rank(harm_of(finding, change.trial)) for finding in found), default=len(HARMS))
 
 
 def _command(level: str, title: str, *lines: str) -> str:

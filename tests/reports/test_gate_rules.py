@@ -13,7 +13,7 @@ from resume_conformance.reports.annotations import annotations
 from resume_conformance.reports.baseline import baseline_of, load_baseline, update_baseline
 from resume_conformance.reports.compare import compare, describe, diff
 from resume_conformance.reports.errors import InputError
-from resume_conformance.reports.results import CATALOG
+from resume_conformance.reports.results import CATALOG, Finding
 
 
 def written(tmp_path, entries, **head):
@@ -128,8 +128,9 @@ def test_a_mistake_in_a_newer_field_is_named(tmp_path, entry, head, message):
 
 @pytest.mark.parametrize("level", ["error", "warning"])
 def test_annotations_show_the_worst_and_count_the_rest(make, level):
+    double = Finding("EO", "twice", "EO broke", harm="twice")
     mild = [make.trial(f"s{number}", PC="fail", code=str(number)) for number in range(14)]
-    results = make.results(*mild, make.trial("z", EO="fail"))
+    results = make.results(*mild, make.trial("z", EO="fail", findings=(double,)))
     lines = list(annotations(results, baseline_of(make.results()) if level == "error" else None))
     assert [line.split()[0] for line in lines] == [f"::{level}"] * 10
     assert "EO broke" in lines[0]
