@@ -41,6 +41,7 @@ class Service:
         self.names = Names()
         self.stored: dict[tuple[str, str], Request] = {}
         self._hooks, self._config = hooks, config or ServiceConfig()
+        self._failure: Exception | None = None
         self._read_ids: dict[str, str] = {}
 
     async def start(self) -> int:
@@ -51,8 +52,11 @@ class Service:
         return port
 
     async def close(self) -> None:
+        """Raises the first error of our own, which must not pass for the client's."""
         self._server.close()
         await self._http.shutdown(0.01)
+        if self._failure:
+            raise self._failure
 
     def earlier(self, request: Request) -> Request | None:
         """The request whose response this one would get again."""
@@ -65,6 +69,13 @@ class Service:
             self.stored[request.label, request.key] = request
 
     async def _handle(self, incoming: web.BaseRequest) -> web.StreamResponse:
+        try:
+            return await self._serve(incoming)
+        except Exception as error:
+            self._failure = self._failure or error
+            raise
+
+    async def _serve(self, incoming: web.BaseRequest) -> web.StreamResponse:
         try:
             request = await read_request(incoming, self._config, self.names)
         except (OSError, HttpProcessingError, web.RequestPayloadError):

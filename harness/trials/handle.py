@@ -1,7 +1,7 @@
 """One worker that acts on a run: what it is in the middle of, and how it comes out."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -56,10 +56,14 @@ class WorkerHandle:
         task.add_done_callback(lambda _: self._attended(task, waiting))
         return task
 
-    async def hold(self, work: Coroutine[Any, Any, None]) -> None:
+    async def hold(self, work: Callable[[], Awaitable[None]]) -> None:
         """Keep one of its requests waiting until the work is done, or the worker is dead."""
-        with self.holding_body():
-            await asyncio.wait([self.attend(work)])
+
+        async def held() -> None:
+            with self.holding_body():
+                await work()
+
+        await asyncio.wait([self.attend(held())])
 
     @contextmanager
     def holding_body(self) -> Iterator[None]:

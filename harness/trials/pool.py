@@ -127,7 +127,7 @@ class WorkerPool:
         sent = {name: request.document[name] for name in ("token", "answers")}
         text = f"{place.step} requested with key {request.key}"
         self.ledger.add(history.Requested(**worker.at(place), text=text, key=request.key, **sent))
-        await worker.hold(self.hooks.at_request(worker, place))
+        await worker.hold(lambda: self.hooks.at_request(worker, place))
         return "drop" if worker.child.gone else "proceed"
 
     async def on_response(self, request: Request) -> Decision:
@@ -135,7 +135,7 @@ class WorkerPool:
         if request.applied:
             text = f"{place.step} applied"
             self.ledger.add(history.Applied(**worker.at(place), text=text, key=request.key))
-        await worker.hold(self.hooks.at_response(worker, place))
+        await worker.hold(lambda: self.hooks.at_response(worker, place))
         return "proceed"
 
     def _caller(self, request: Request) -> tuple[WorkerHandle, Place]:

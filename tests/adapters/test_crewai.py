@@ -47,7 +47,8 @@ def emit_and_wait(source, event):
 crew.crewai_event_bus.emit = emit_and_wait
 run = SimpleNamespace(
     store=Path("store").resolve(),
-    workflow=Workflow((Step("draft"), Step("review", asks=("approve",)), Step("send"))),
+    fields={},
+    steps=lambda: Workflow((Step("draft"), Step("review", asks=("approve",)), Step("send"))).steps,
     step=step,
     prompt=lambda question, state: f"{question}|0|draft",
     answered=lambda question, answer: {question: answer},

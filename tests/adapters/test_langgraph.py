@@ -47,7 +47,7 @@ def opened(monkeypatch, tmp_path):
         asyncio.run(adapter.open(SimpleNamespace(store=tmp_path, **run)))
         return adapter
 
-    run = {"workflow": LINEAR, "fields": fields(LINEAR), "links": links}
+    run = {"workflow": LINEAR, "fields": fields(LINEAR), "links": lambda: links(LINEAR)}
     return open_
 
 
