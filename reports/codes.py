@@ -182,13 +182,13 @@ TRIAL_CODES = {
         "EO",
         "changed-data",
         "A tool ran with arguments that the model never finished",
-        "Run no tool from a streamed answer that has no finish reason, or do not stream tool calls.",
+        "Run no tool from a streamed answer that has no finish reason, or do not stream.",
     ),
     "history-refused": Code(
         "LV",
         "lost",
         "The saved messages are refused by the model's API",
-        "Before you send a saved history, give each tool call that has no result one, or run it.",
+        "Before you send a saved history, run each tool call that has no result, or give it one.",
     ),
 }
 

@@ -28,10 +28,10 @@ def ask_model(
     chunks = [json.loads(line[6:]) for line in text.splitlines() if line.startswith("data: {")]
     choices = [choice for chunk in chunks for choice in chunk["choices"]]
     deltas = [choice["delta"] for choice in choices]
-    message = {
-        "role": "assistant",
-        "content": "".join(delta.get("content") or "" for delta in deltas),
-        # The scripted model sends each call in one chunk.
-        "tool_calls": [call for delta in deltas for call in delta.get("tool_calls") or ()],
-    }
+    calls: dict[int, dict[str, Any]] = {}
+    for part in (part for delta in deltas for part in delta.get("tool_calls") or ()):
+        if (call := calls.setdefault(part["index"], part)) is not part:
+            call["function"]["arguments"] += part["function"]["arguments"]
+    content = "".join(delta.get("content") or "" for delta in deltas)
+    message = {"role": "assistant", "content": content, "tool_calls": list(calls.values())}
     return message, any(choice.get("finish_reason") for choice in choices)

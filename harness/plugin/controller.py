@@ -128,9 +128,10 @@ class Controller:
             self._trials = {
                 id_: None for id_ in node_ids if is_ours(id_) and id_ not in self._vanished
             }
-            self._narrowed |= len(self._trials) < len(self._plan.targets) * len(
-                self._plan.scenarios
-            )
+            planned = [
+                s for t in self._plan.targets for s in self._plan.scenarios if s.kind == t.kind
+            ]
+            self._narrowed |= len(self._trials) < len(planned)
             if self._trials and ProgressBar.suits(self._config):
                 self._config.pluginmanager.register(ProgressBar(len(self._trials)))
 

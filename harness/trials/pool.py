@@ -1,5 +1,6 @@
 """The workers of one run. It records what they do, and its hooks decide when each may go on."""
 
+import asyncio
 import uuid
 from collections import Counter
 from collections.abc import Mapping

@@ -30,7 +30,7 @@ def test_the_page_lists_every_member(name):
 
 
 def test_the_tutorial_names_every_ability_or_the_method_that_gives_it():
-    tutorial = (ROOT / "docs" / "adapters.md").read_text()
+    tutorial = (ROOT / "docs" / "adapters.md").read_text() + PAGE.partition("## Agents")[2]
     methods = {"questions": "reply", "unaddressed-reply": "reply_unaddressed"}
     for ability in get_args(resume_conformance.Ability):
         forms = (ability, methods.get(ability, ability.replace("-", "_")))

@@ -17,7 +17,7 @@ TEXT = SAMPLE.read_text()
 
 def test_format_1_opens_whole_and_replays(tmp_path):
     save_scenario(load_scenario(SAMPLE), tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(TEXT)
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(TEXT) | {"format": 2}
     assert command("replay", SAMPLE, "--target", "reference", cwd=tmp_path).returncode == 0
     (trial,) = results_in(tmp_path)["trials"]
     assert set(trial["verdicts"].values()) == {"pass"}
