@@ -25,7 +25,6 @@ def annotations(results: Results, baseline: Baseline | None) -> Iterator[str]:
     yield from _at_most("error", list(_errors(results, baseline)))
     if baseline is None:
         violations = violations_of(results.trials)
-        violations.sort(key=lambda each: rank(harm_of(each.finding, each.trial)))
         yield from _at_most("warning", list(map(_warning, violations)))
 
 

@@ -131,7 +131,7 @@ TRIAL_CODES = {
     ),
     "answer-replaced": Code(
         "CO",
-        "lost",
+        "changed-data",
         "An answer was replaced after it was acted on",
         "Let one reply through for each question, with a unique key in a database of your own.",
     ),

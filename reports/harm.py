@@ -1,5 +1,7 @@
 """What a finding costs a user, from a short ranked list."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from resume_conformance.reports.codes import CODES, SWEEP_CODES
@@ -48,3 +50,7 @@ def unjudged_doubles(trial: Trial) -> list[tuple[Event, Event]]:
     if is_sweep(trial.target) or trial.verdicts.get("EO") in ("pass", "fail"):
         return []
     return repeated_effects(trial.history)
+
+
+def with_unjudged_doubles(trials: Iterable[Trial]) -> list[Trial]:
+    return [trial for trial in trials if unjudged_doubles(trial)]

@@ -1,19 +1,22 @@
 """`matrix.md`, for a pull request or a job summary."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from resume_conformance.reports.digest import reasons_of, violations_of, why_nothing_ran
+from resume_conformance.reports.harm import HARMS
 from resume_conformance.reports.matrix import (
     COUNTS_MEAN,
     INCOMPLETE,
     MEANINGS,
+    PLAINLY,
     Cell,
     Row,
     columns_of,
     rows_of,
 )
-from resume_conformance.reports.results import PROPERTIES, Results, Verdict
+from resume_conformance.reports.questions import QUESTIONS, Answer, answers_of
+from resume_conformance.reports.results import Results, Verdict
 from resume_conformance.reports.text import (
     counted,
     is_web_address,
@@ -52,7 +55,10 @@ def render_markdown(results: Results) -> str:
     blocks = ["## Resume conformance"]
     if not results.complete:
         blocks.append(f"**{INCOMPLETE}**")
-    blocks += [_table(rows), _legend(rows)] if results.trials else ["No trial was run."]
+    if results.trials:
+        blocks += [answers_table(rows), matrix_table(rows), _legend(rows)]
+    else:
+        blocks.append("No trial was run.")
     blocks += [f"Note: {escape(note)}" for note in results.notes]
     blocks += [
         f"Note on {escape(row.target.id)}: {escape(reason)}"
@@ -76,26 +82,47 @@ def _cell(cell: Cell | None) -> str:
     return f"{_SIGNS[cell.verdict]} {cell}".strip() if cell else "-"
 
 
-def _table(rows: list[Row]) -> str:
+def answers_table(rows: list[Row]) -> str:
+    answers = answers_of(rows)
+    lines = ([escape(row.label), *map(_answer, answers[row.target.id])] for row in rows)
+    return _table(["Target", *(question.text for question in QUESTIONS)], lines)
+
+
+def _answer(answer: Answer) -> str:
+    sign = {"yes": _SIGNS["fail"], "unjudged": _SIGNS["unknown"]}.get(answer.kind, _SIGNS["pass"])
+    marks = ", by design" * answer.by_design + "; a workaround is proved" * bool(answer.workarounds)
+    return f"{sign} {answer.headline}{marks}"
+
+
+def matrix_table(rows: list[Row]) -> str:
     names = columns_of(rows)
-    lines = [["Target", "Version", *names], ["---"] * (len(names) + 2)]
-    for row in rows:
-        cells = (_cell(row.cells.get(name)) for name in names)
-        lines.append([escape(row.target.id), escape(main_version(row.target.versions)), *cells])
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    lines = (
+        [
+            escape(row.label),
+            escape(main_version(row.target.versions)),
+            *(_cell(row.cells.get(name)) for name in names),
+        ]
+        for row in rows
+    )
+    return _table(["Target", "Version", *names], lines)
+
+
+def _table(headers: list[str], lines: Iterable[list[str]]) -> str:
+    every = [headers, ["---"] * len(headers), *lines]
+    return "\n".join(f"| {' | '.join(line)} |" for line in every)
 
 
 def _legend(rows: list[Row]) -> str:
-    names = ", ".join(f"**{name}** {PROPERTIES[name]}" for name in columns_of(rows))
+    names = " ".join(f"**{name}** {PLAINLY[name]}" for name in columns_of(rows))
     verdicts = " ".join(f"*{verdict}*: {meaning}." for verdict, meaning in MEANINGS.items())
-    return f"{names}.\n\n{verdicts} {COUNTS_MEAN}"
+    return f"{names}\n\n{verdicts} {COUNTS_MEAN}"
 
 
 def _details(row: Row) -> str:
     # A summary line is HTML, where a backslash escapes nothing.
     name = "".join(
         character if character.isalnum() or character in "/-.=" else f"&#{ord(character)};"
-        for character in printable(row.target.id)
+        for character in printable(row.label)
     )
     title = f"{name}: {counted(len(violations_of(row.trials)), 'violation')}"
     items = "\n".join(f"- {item}" for item in _items(row))
@@ -103,12 +130,21 @@ def _details(row: Row) -> str:
 
 
 def _items(row: Row) -> Iterator[str]:
-    for violation in violations_of(row.trials):
-        finding = violation.finding
+    for violation in violations_of(row.trials, [row.target]):
+        cause = violation.cause
+        title = f"**{HARMS[violation.harm].capitalize()}** ({' '.join(violation.properties)})"
         marks = f" ({'; '.join(violation.marks)})" if violation.marks else ""
-        source = f" <{finding.announced}>" if is_web_address(finding.announced) else ""
-        rerun = f"<br>{_code(violation.trial.rerun)}" if violation.trial.rerun else ""
-        yield f"**{finding.property}** {escape(finding.message)}{marks}{source}{rerun}"
+        source = f" <{cause.announced}>" if is_web_address(cause.announced) else ""
+        proved = f"Workaround, proved by {cause.workaround}: {cause.advice}"
+        lines = [
+            f"{title}: {escape(cause.title)}",
+            f"{escape(violation.finding.message)}{marks}{source}",
+            cause.workaround and escape(proved),
+            violation.trial.rerun and _code(violation.trial.rerun),
+        ]
+        yield "<br>".join(filter(None, lines))
+    for duty in row.target.user_must:
+        yield f"Its adapter does this, and you would have to as well: {escape(duty)}"
     for reason in reasons_of(row.trials, "error"):
         yield f"**Error** in {counted(len(reason.trials), 'trial')}: {escape(reason.text)}"
     for note in row.target.notes:

@@ -1,30 +1,33 @@
 """The summary that ends a run."""
 
-from io import StringIO
-from itertools import pairwise
+import shlex
 
 from rich.cells import cell_len
-from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from resume_conformance.reports.digest import reasons_of, violations_of, why_nothing_ran
+from resume_conformance.reports.console import Sheet
+from resume_conformance.reports.digest import why_nothing_ran
+from resume_conformance.reports.explain import print_errors, print_violations
 from resume_conformance.reports.matrix import (
     COUNTS_MEAN,
     INCOMPLETE,
     MEANINGS,
+    PLAINLY,
     Cell,
     Row,
     columns_of,
+    framework_of,
     rows_of,
+    short_list,
 )
-from resume_conformance.reports.results import PROPERTIES, Results, Trial, Verdict
-from resume_conformance.reports.text import counted, printable, versions_text
+from resume_conformance.reports.questions import QUESTIONS, Answer, Kind, answers_of
+from resume_conformance.reports.results import Results, Verdict
+from resume_conformance.reports.text import printable, versions_text
 
-MIN_WIDTH = 60
-MAX_WIDTH = 100
-MAX_REASON_LINES = 12
+# With pytest's own lines and the report's address, a run then prints at most 80.
+MAX_LINES = 72
+USUAL_FOLDER = "resume-report"
 # Seven columns of the full words would not fit.
 _SHORT: dict[Verdict, str] = {"unknown": "?", "unsupported": "n/a"}
 _STYLES: dict[Verdict, str] = {
@@ -34,45 +37,92 @@ _STYLES: dict[Verdict, str] = {
     "unsupported": "dim",
     "error": "bold magenta",
 }
+_ANSWER_STYLES: dict[Kind, str] = {
+    "yes": "bold red",
+    "keys": "green",
+    "no": "green",
+    "unjudged": "yellow",
+}
+_HEADERS = {
+    "twice": "Charges twice?",
+    "unapproved": "Acts without approval?",
+    "lost": "Loses a run?",
+}
 
 
-def summary(results: Results, *, width: int, color: bool) -> str:
-    """The matrix, then each distinct violation and error. Only a command may outrun `width`."""
-    output = StringIO()
-    console = Console(
-        file=output,
-        width=max(MIN_WIDTH, min(width, MAX_WIDTH)),
-        height=25,  # Without a height, Rich ignores the width on a dumb terminal.
-        color_system="standard" if color else None,
-        force_terminal=color,
-        force_jupyter=False,
-    )
+def summary(
+    results: Results,
+    *,
+    width: int,
+    color: bool,
+    folder: str = USUAL_FOLDER,
+    with_findings: bool = True,
+) -> str:
+    """The answers, the matrix, and as many details as fit. Notes and errors are never left out,
+    and nor are the findings of a single target. `folder` holds the report."""
     rows = rows_of(results)
+    top, versions, findings, notes, hint = (Sheet(width, color) for _ in range(5))
     if results.trials:
-        console.print(_matrix(rows, console.width))
-        _print_legend(console, rows)
+        _print_answers(top, rows)
+        top.gap()
+        top.show(_matrix(rows, top.width))
+        _print_legend(top, rows)
     else:
-        _say(console, "No trial was run.")
-    _print_versions(console, rows)
-    _print_notes(console, results, rows)
-    _print_violations(console, rows)
-    _print_errors(console, results.trials)
-    return "".join(line.rstrip() + "\n" for line in output.getvalue().splitlines())
+        top.say("No trial was run.")
+    _print_notes(notes, results, rows)
+    print_errors(notes, results.trials)
+    _print_versions(versions, rows)
+    if with_findings and _fitting(rows, [top, notes]):
+        for row in rows:
+            print_violations(findings, row)
+    if whole := _fitting(rows, [top, versions, findings, notes]):
+        return whole
+    if any(trial.findings for trial in results.trials):
+        where = f" {shlex.quote(folder)}" if folder != USUAL_FOLDER else ""
+        hint.command(f"Causes and workarounds: resume-conformance explain TARGET{where}", indent=0)
+    return _fitting(rows, [top, versions, notes, hint]) or _joined([top, notes, hint])
 
 
-def _say(console: Console, text: str, style: str = "", indent: int = 0) -> None:
-    console.print(Padding.indent(Text(printable(text), style), indent))
+def _fitting(rows: list[Row], sheets: list[Sheet]) -> str:
+    text = _joined(sheets)
+    return text if len(rows) <= 1 or text.count("\n") <= MAX_LINES else ""
 
 
-def _heading(console: Console, text: str, style: str = "bold") -> None:
-    console.print()
-    _say(console, text, style)
+def _joined(sheets: list[Sheet]) -> str:
+    return "\n".join(filter(None, map(str, sheets)))
 
 
-def _command(console: Console, trial: Trial) -> None:
-    if trial.rerun:
-        # Never wrapped, so that it can be copied.
-        console.print(Text(f"      {printable(trial.rerun)}", "cyan"), soft_wrap=True)
+def _name(row: Row) -> Text:
+    remark = "workaround" if row.target.workaround_for else "ours" if row.remark else ""
+    return Text.assemble(printable(row.target.id), (f" ({remark})" if remark else "", "dim"))
+
+
+def _print_answers(sheet: Sheet, rows: list[Row]) -> None:
+    answers = answers_of(rows)
+    table = Table(box=None, padding=(0, 2, 0, 0), pad_edge=False)
+    for header in ("target", *(_HEADERS[question.harm] for question in QUESTIONS)):
+        table.add_column(header, overflow="fold")
+    for row in rows:
+        table.add_row(_name(row), *map(_answer_text, answers[row.target.id]))
+    sheet.show(table)
+    given = [answer for three in answers.values() for answer in three]
+    keys = {
+        "YES names the most ordinary fault that it took.": any(a.kind == "yes" for a in given),
+        "* By design.": any(a.by_design for a in given),
+        "+ Not with a proved workaround.": any(a.workarounds for a in given),
+        "If keys are ignored: no double charge, but only an idempotency key stopped one.": any(
+            a.kind == "keys" for a in given
+        ),
+        "The reference is our own engine, which shows that every trial can be passed.": any(
+            framework_of(row.target.id) == "reference" for row in rows
+        ),
+    }
+    sheet.say(" ".join(text for text, needed in keys.items() if needed), "dim")
+
+
+def _answer_text(answer: Answer) -> Text:
+    marks = "*" * answer.by_design + "+" * bool(answer.workarounds)
+    return Text(f"{answer.brief} {marks}".strip(), _ANSWER_STYLES[answer.kind])
 
 
 def _cell_text(cell: Cell | None) -> Text:
@@ -82,11 +132,14 @@ def _cell_text(cell: Cell | None) -> Text:
     return Text(f"{_SHORT.get(cell.verdict, cell.verdict)} {share}".strip(), _STYLES[cell.verdict])
 
 
+def _matrix_name(row: Row) -> Text:
+    return _name(row) if row.target.workaround_for else Text(printable(row.target.id))
+
+
 def _matrix(rows: list[Row], width: int) -> Table:
     names = columns_of(rows)
     lines = [
-        [Text(printable(row.target.id)), *(_cell_text(row.cells.get(name)) for name in names)]
-        for row in rows
+        [_matrix_name(row), *(_cell_text(row.cells.get(name)) for name in names)] for row in rows
     ]
     columns = list(zip(*lines, strict=True))
     widths = [max(cell_len(text.plain) for text in column) for column in columns]
@@ -105,84 +158,32 @@ def _matrix(rows: list[Row], width: int) -> Table:
     return table
 
 
-def _print_legend(console: Console, rows: list[Row]) -> None:
-    _heading(console, ", ".join(f"{name} {PROPERTIES[name]}" for name in columns_of(rows)), "dim")
+def _print_legend(sheet: Sheet, rows: list[Row]) -> None:
+    sheet.say(" ".join(f"{name}: {PLAINLY[name]}" for name in columns_of(rows)), "dim")
     shown = {cell.verdict for row in rows for cell in row.cells.values()}
-    for verdict, meaning in MEANINGS.items():
-        if verdict in shown:
-            label = f"{_SHORT[verdict]} ({verdict})" if verdict in _SHORT else verdict
-            _say(console, f"{label}: {meaning}", "dim")
-    if shown - {"pass", "unsupported"}:
-        _say(console, COUNTS_MEAN, "dim")
+    keys = [f"{sign} ({v}): {MEANINGS[v]}." for v, sign in _SHORT.items() if v in shown]
+    sheet.say(" ".join([COUNTS_MEAN] * bool(shown - {"pass", "unsupported"}) + keys), "dim")
 
 
-def _print_versions(console: Console, rows: list[Row]) -> None:
+def _print_versions(sheet: Sheet, rows: list[Row]) -> None:
     sharing: dict[str, list[str]] = {}
     for row in rows:
         if row.target.versions:
             sharing.setdefault(versions_text(row.target.versions), []).append(row.target.id)
     if sharing:
-        _heading(console, "Versions")
+        sheet.heading("Versions")
     for versions, ids in sharing.items():
-        _say(console, f"{_short_list(ids)}: {versions}", indent=2)
+        sheet.say(f"{short_list(ids)}: {versions}", indent=2)
 
 
-def _short_list(ids: list[str]) -> str:
-    """Profiles of one framework are listed as `langgraph/sync, /async`."""
-    shown = ids[:1]
-    for before, target in pairwise(ids):
-        framework, slash, profile = target.partition("/")
-        shown.append(slash + profile if slash and before.startswith(f"{framework}/") else target)
-    return ", ".join(shown)
-
-
-def _print_notes(console: Console, results: Results, rows: list[Row]) -> None:
+def _print_notes(sheet: Sheet, results: Results, rows: list[Row]) -> None:
     sharing: dict[str, list[str]] = {}
     for row in rows:
         for note in filter(None, (why_nothing_ran(row.trials), *row.target.notes)):
             sharing.setdefault(note, []).append(row.target.id)
-    if results.notes or sharing:
-        _heading(console, "Notes")
     for note in results.notes:
-        _say(console, note, indent=2)
+        sheet.say(note)
     for note, ids in sharing.items():
-        _say(console, f"{_short_list(ids)}: {note}", indent=2)
+        sheet.say(f"{short_list(ids)}: {note}")
     if not results.complete:
-        _heading(console, INCOMPLETE, "bold red")
-
-
-def _print_violations(console: Console, rows: list[Row]) -> None:
-    for row in rows:
-        violations = violations_of(row.trials)
-        if violations:
-            _heading(console, f"{row.target.id}: {counted(len(violations), 'violation')}")
-        advised = {""}
-        for violation in violations:
-            marks = f" ({'; '.join(violation.marks)})" if violation.marks else ""
-            entry = Table.grid()
-            entry.add_column(width=6)
-            entry.add_column(overflow="fold")
-            entry.add_row(
-                Text(f"  {violation.finding.property}", _STYLES["fail"]),
-                Text.assemble(printable(violation.finding.message), (marks, "dim")),
-            )
-            console.print(entry)
-            if violation.finding.advice not in advised:
-                advised.add(violation.finding.advice)
-                _say(console, violation.finding.advice, "dim", indent=6)
-            _command(console, violation.trial)
-
-
-def _print_errors(console: Console, trials: tuple[Trial, ...]) -> None:
-    reasons = reasons_of(trials, "error")
-    if reasons:
-        _heading(console, f"Errors ({MEANINGS['error']})", _STYLES["error"])
-    for reason in reasons:
-        targets = _short_list(list(dict.fromkeys(trial.target for trial in reason.trials)))
-        _say(console, f"{targets}, {counted(len(reason.trials), 'trial')}:", "bold", indent=2)
-        lines = reason.text.split("\n")
-        if len(lines) > MAX_REASON_LINES:
-            lines[1 : 2 - MAX_REASON_LINES] = ["... (the report has the rest)"]
-        for line in lines:
-            _say(console, line, indent=6)
-        _command(console, reason.trials[0])
+        sheet.heading(INCOMPLETE, "bold red")

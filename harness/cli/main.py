@@ -14,6 +14,7 @@ from resume_conformance.reports.text import printable
 # A command's module is imported only when it runs. It has `add_arguments` and `main`.
 COMMANDS = {
     "run": "crash the installed frameworks, and report their conformance matrix",
+    "explain": "show a target's causes and workarounds, from the last results",
     "list": "show the targets and the scenarios",
     "selfcheck": "show that the reference passes everything, and that each control fails",
     "explore": "search for violations in generated workflows and faults",
@@ -25,6 +26,7 @@ COMMANDS = {
     "diff": "compare two results files",
     "merge": "join results files into one report",
 }
+_WITHOUT_PROCESSES = ("explain", "report", "diff", "merge", "new-adapter")
 EXIT_USAGE, EXIT_INTERRUPTED = 2, 130
 
 
@@ -66,7 +68,7 @@ def _dispatch(words: list[str]) -> int:
         return 0
     if name not in COMMANDS:
         raise InputError(f"There is no command {name!r}. {suggest(name, COMMANDS)}")
-    if sys.platform == "win32" and name not in ("report", "diff", "merge", "new-adapter"):
+    if sys.platform == "win32" and name not in _WITHOUT_PROCESSES:
         raise InputError("This command needs fork and SIGKILL. On Windows, run it in WSL.")
     command = import_module(f"resume_conformance.harness.cli.{name.replace('-', '_')}")
     parser = _Parser(f"resume-conformance {name}", description=COMMANDS[name], allow_abbrev=False)

@@ -39,5 +39,6 @@ def publish(results: Results, folder: Path) -> None:
 
     write_reports(results, folder)
     color = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    print(summary(results, width=shutil.get_terminal_size((100, 24)).columns, color=color))
+    width = shutil.get_terminal_size((100, 24)).columns
+    print(summary(results, width=width, color=color, folder=str(folder)))
     print(f"Report: {folder / 'index.html'}")

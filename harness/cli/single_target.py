@@ -49,6 +49,7 @@ def conclude(
     write_reports(results, Path(plan.config.out))
     if trials:
         width = min(shutil.get_terminal_size((100, 24)).columns, 100)
-        print("\n" + terminal.summary(results, width=width, color=sys.stdout.isatty()), end="")
+        color, folder = sys.stdout.isatty(), plan.config.out
+        print("\n" + terminal.summary(results, width=width, color=color, folder=folder), end="")
     verdicts = {verdict for trial in trials for verdict in trial.verdicts.values()}
     return 3 if "error" in verdicts else int("fail" in verdicts)

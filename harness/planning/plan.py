@@ -74,6 +74,9 @@ class Plan:
         words += ["--isolation", "spawn"] if config.isolation == "spawn" else []
         words += ["--repeat", str(config.repeat)] if config.repeat > 1 else []
         words += ["--deadline", f"{config.deadline:g}"] if config.deadline != DEADLINE else []
+        # A rerun must not replace the report that it was copied from.
+        out = Path(config.out, "rerun")
+        words += ["--out", str(out.relative_to(Path.cwd()) if Path.cwd() in out.parents else out)]
         return Redactor()(shlex.join(words))
 
     def covers(self, target: str, scenario: str) -> bool:
@@ -144,16 +147,19 @@ def _using(pins: Sequence[str], targets: Iterable[Target], thorough: bool) -> tu
 def _left_out(
     known: Iterable[Target], chosen: list[Target], installed: Callable[[str], bool], thorough: bool
 ) -> list[str]:
-    """For each framework that has no row, what would give it one."""
-    present = {*ONLY_WHEN_NAMED, *(target.framework for target in chosen)}
+    """The frameworks and the slow targets that have no row, with what would give them one."""
+    known = [t for t in known if t.framework not in ONLY_WHEN_NAMED and not t.workaround_for]
+    present = {target.framework for target in chosen}
     hints: dict[str, str] = {}
     for target in known:
         usual = target.default and target.framework not in present
-        wanted = usual or (thorough and not target.workaround_for)
+        wanted = usual or thorough
         if wanted and (lack := what_it_lacks(target, installed)):
             name = target.id if target.framework in present else target.framework
             hints.setdefault(name, f"{name} was left out; {lack}")
-    return list(hints.values())
+    slow = [t.id for t in known if t not in chosen and not hints.keys() & {t.id, t.framework}]
+    how = f"Run one with: {COMMAND} run --target NAME"
+    return [*hints.values(), *([f"Not run by default: {', '.join(slow)}. {how}"] if slow else [])]
 
 
 def _make_folder(folder: Path) -> None:

@@ -7,13 +7,12 @@ from typing import Any
 
 import msgspec
 import pytest
-from msgspec.structs import replace
 
 from resume_conformance.harness.checkers.judge import judged_properties
 from resume_conformance.harness.planning.plan import Plan
 from resume_conformance.harness.plugin.collection import is_ours
 from resume_conformance.harness.plugin.items import Payload
-from resume_conformance.harness.plugin.progress import ProgressBar
+from resume_conformance.harness.plugin.progress import progress_for
 from resume_conformance.harness.plugin.vanished import VanishedTrial
 from resume_conformance.harness.recording.publish import results_of
 from resume_conformance.reports import against, compare, terminal
@@ -107,16 +106,17 @@ class Controller:
         if self._results:
             writer = self._config.get_terminal_writer()
             width = max(writer.fullwidth, 100) if not terminalreporter.isatty else writer.fullwidth
-            results = self._results
             terminalreporter.write_line("")
             if self._opening:
-                # It tells each finding, so the summary is left with the matrix.
                 terminalreporter.write_line(self._opening)
-                bare = tuple(replace(trial, findings=()) for trial in results.trials)
-                results = replace(results, trials=bare)
-            terminalreporter.write(
-                terminal.summary(results, width=min(width, 100), color=writer.hasmarkup)
+            text = terminal.summary(
+                self._results,
+                width=width,
+                color=writer.hasmarkup,
+                folder=self._plan.config.out,
+                with_findings=not self._opening,  # The opening has told each of them.
             )
+            terminalreporter.write(text)
             for text in reversed(self._closing):
                 terminalreporter.write_line("")
                 for line in text.splitlines():
@@ -131,8 +131,8 @@ class Controller:
             self._narrowed |= len(self._trials) < len(self._plan.targets) * len(
                 self._plan.scenarios
             )
-            if self._trials and ProgressBar.suits(self._config):
-                self._config.pluginmanager.register(ProgressBar(len(self._trials)))
+            if progress := progress_for(self._config, len(self._trials)):
+                self._config.pluginmanager.register(progress)
 
     def _lost_trial(self, report: pytest.TestReport) -> Trial:
         _, target, scenario = report.nodeid.split("::")

@@ -1,5 +1,7 @@
 "use strict";
 const data = JSON.parse(document.getElementById("data").textContent);
+// The overview's filters, kept while another view is open.
+let lastFilters = {};
 
 // Strings among the children become text nodes: the page never parses data as markup.
 function el(tagAndClasses, attributes, ...children) {
@@ -28,6 +30,27 @@ function verdictChip(verdict, text = verdict) {
 
 function card(title, ...children) {
   return el("section.card", {}, el("h2", {}, title), children);
+}
+
+function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function capital(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+function heading(text) {
+  return el("h1", { tabindex: -1 }, text);
+}
+
+function breadcrumbs(...links) {
+  const overview = link(lastFilters, "Matrix");
+  return el("nav", { "aria-label": "Breadcrumbs" }, joined([overview, ...links], " / "));
+}
+
+function causeOf(target, id) {
+  return target.causes.find((cause) => cause.id === id);
 }
 
 function joined(items, separator) {

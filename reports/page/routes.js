@@ -1,62 +1,68 @@
-// The address holds all of the page's state, so that any view can be linked to.
+// The address holds the view, so that any view can be linked to. The browser's history also holds
+// the filters and the reader's place, for Back and for the breadcrumb.
 const overview = document.getElementById("overview");
 const view = document.getElementById("view");
-const filters = ["framework", "property"].map((name) => document.getElementById(name));
 const reportTitle = document.title;
-let leftMatrixAt = null;
-
-function applyFilters(place) {
-  for (const filter of filters) {
-    filter.value = place.get(filter.id) ?? "";
-    if (filter.selectedIndex < 0) filter.value = "";
-  }
-  const excluded = (element) => filters.some(({ id, value }) => (
-    value && id in element.dataset && element.dataset[id] !== value
-  ));
-  for (const element of overview.querySelectorAll("[data-framework], [data-property]")) {
-    element.hidden = excluded(element);
-  }
-  const sections = [...document.querySelectorAll("#findings > section")];
-  for (const section of sections) section.hidden ||= !section.querySelector("li:not([hidden])");
-  document.getElementById("no-findings").hidden = sections.some((section) => !section.hidden);
-}
 
 function viewOf(place) {
   const target = data.targets.find(({ id }) => id === place.get("target"));
   if (!target) return missingView(`target ${place.get("target")}`);
-  if (place.has("scenario")) {
-    const trial = target.trials.find(({ scenario }) => scenario === place.get("scenario"));
-    return trial ? trialView(target, trial) : missingView(`trial ${place.get("scenario")} on ${target.id}`);
-  }
-  const property = place.get("property");
-  return targetView(target, Object.hasOwn(target.cells, property) ? property : null);
+  if (!place.has("scenario")) return targetView(target, place);
+  const trial = target.trials.find(({ scenario }) => scenario === place.get("scenario"));
+  return trial ? trialView(target, trial) : missingView(`trial ${place.get("scenario")} on ${target.id}`);
 }
 
-function route() {
+function shownLinks() {
+  return [...(view.hidden ? overview : view).querySelectorAll("a")];
+}
+
+function route(event) {
   const place = new URLSearchParams(location.hash.slice(1));
-  const wasOnOverview = view.hidden;
-  if (wasOnOverview) leftMatrixAt = document.activeElement;
+  const saved = history.state ?? {};
+  lastFilters = saved.filters ?? lastFilters;
   overview.hidden = place.has("target");
   view.hidden = !overview.hidden;
+  view.replaceChildren(...(view.hidden ? [] : viewOf(place).filter(Boolean)));
   if (view.hidden) {
-    view.replaceChildren();
-    document.title = reportTitle;
-    applyFilters(place);
-    if (!wasOnOverview) leftMatrixAt.focus();
-    return;
+    setFilters(place);
+    applyFilters();
   }
-  view.replaceChildren(...viewOf(place));
-  const title = view.querySelector("h1");
-  document.title = `${title.textContent} · ${reportTitle}`;
-  title.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  const title = (view.hidden ? overview : view).querySelector("h1");
+  document.title = view.hidden ? reportTitle : `${title.textContent} · ${reportTitle}`;
+  history.replaceState({ ...saved, filters: lastFilters }, "");
+  if (saved.left) {
+    shownLinks()[saved.left.link]?.focus({ preventScroll: true });
+    scrollTo(0, saved.left.top);
+  } else if (view.hidden && Object.values(lastFilters).some(Boolean)) {
+    skipToContent();
+  } else {
+    if (event) title.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
 }
 
-for (const filter of filters) {
-  filter.addEventListener("change", () => {
-    location.hash = address(Object.fromEntries(filters.map(({ id, value }) => [id, value])));
-  });
+function skipToContent() {
+  const start = view.hidden ? document.getElementById("matrix") : view.querySelector(".body") ?? view;
+  start.tabIndex = -1;
+  start.focus({ preventScroll: true });
+  start.scrollIntoView();
 }
+
+document.addEventListener("click", (event) => {
+  const clicked = event.target.closest("a");
+  if (clicked?.classList.contains("skip")) {
+    event.preventDefault();
+    skipToContent();
+  } else if (clicked) {
+    const left = { top: scrollY, link: shownLinks().indexOf(clicked) };
+    history.replaceState({ ...history.state, left }, "");
+  }
+});
+document.getElementById("filters").addEventListener("input", () => {
+  applyFilters();
+  history.replaceState({ filters: lastFilters }, "", address(lastFilters));
+});
 document.getElementById("filters").hidden = false;
+history.scrollRestoration = "manual";
 addEventListener("hashchange", route);
 route();

@@ -9,39 +9,67 @@ const MARKS = {
   fault: "other fault",
   outcome: "process ends",
 };
+const FATES = {
+  deduplicated: "stopped by its key",
+  dropped: "dropped, never applied",
+  "not applied": "no effect",
+};
 const ROOMY_LANES = 5;
+const MOST_LANES = 20;
 const RUNS_SHOWN_OPEN = 3;
+const UNJUDGED = "twice";
 
 function timeline(trial) {
-  const blamed = new Map();
-  for (const finding of trial.findings) {
-    for (const seq of finding.events) {
-      blamed.set(seq, (blamed.get(seq) ?? new Set()).add(finding.property));
-    }
-  }
-  const events = trial.history.map(([seq, kind, process, text, at, detail]) => (
-    // The end is the whole run's, though it names the process whose outcome it repeats.
-    { kind, process: kind === "end" ? "" : process, text, at, detail, properties: [...(blamed.get(seq) ?? [])] }
-  ));
-  const runs = splitIntoRuns(events);
+  const runs = splitIntoRuns(eventsOf(trial));
   const anyOffends = runs.some(offends);
   const opens = (run, index) => (
     anyOffends ? offends(run) : runs.length <= RUNS_SHOWN_OPEN || index === 0
   );
-  const kinds = new Set(events.map((event) => event.kind));
+  const sections = el("div", {});
+  const draw = (folding) => sections.replaceChildren(...runs.map((run, index) => {
+    const plan = run[0].kind === "plan" && run[0].text ? `: ${run[0].text}` : "";
+    const title = runs.length > 1 ? `Run ${index + 1} of ${runs.length}${plan}` : "Timeline";
+    const open = sections.children[index]?.open ?? opens(run, index);
+    return runSection(folding ? folded(run) : run, title, open);
+  }));
+  draw(true);
+  const kinds = new Set(runs.flat().map((event) => event.kind));
   const key = Object.entries(MARKS).filter(([kind]) => kinds.has(kind));
   const whole = el("div", {},
     el("ul.legend.key", { "aria-label": "Key to the timeline" },
       key.map(([kind, name]) => el("li", {}, el(`span.mark.${kind}`, {}), name))),
     el("div.controls", {},
+      runs.some((run) => folded(run).length < run.length) && toggle("Fold like racers", true, draw),
       kinds.has("write") && toggle("Store writes", true, (on) => whole.classList.toggle("hide-writes", !on)),
       toggle("Event details", false, (on) => whole.classList.toggle("show-details", on))),
-    runs.map((run, index) => {
-      const plan = run[0].kind === "plan" && run[0].text ? `: ${run[0].text}` : "";
-      const title = runs.length > 1 ? `Run ${index + 1} of ${runs.length}${plan}` : "Timeline";
-      return runSection(run, title, opens(run, index));
-    }));
+    sections);
   return whole;
+}
+
+function eventsOf(trial) {
+  const blamed = new Map();
+  const unjudged = { property: UNJUDGED, events: trial.unjudged?.events ?? [] };
+  for (const { property, events } of [...trial.findings, unjudged]) {
+    for (const seq of events) blamed.set(seq, (blamed.get(seq) ?? new Set()).add(property));
+  }
+  return trial.history.map(([seq, kind, process, text, at, detail, fate]) => ({
+    seqs: [seq], kind, text, at, detail, fate,
+    // The end is the whole run's, though it names the process whose outcome it repeats.
+    process: kind === "end" ? "" : process,
+    properties: [...(blamed.get(seq) ?? [])],
+  }));
+}
+
+// The last of a finding's events is the one that broke the rule.
+function showEvidence(seqs) {
+  for (const seq of [...seqs].sort((a, b) => b - a)) {
+    const row = document.querySelector(`.timeline tr[data-seqs~="${seq}"]`);
+    if (!row) continue;
+    row.closest("details").open = true;
+    row.focus({ preventScroll: true });
+    row.scrollIntoView({ block: "center" });
+    return;
+  }
 }
 
 function toggle(label, checked, onChange) {
@@ -67,11 +95,10 @@ function offends(run) {
 // A sweep has many runs, so each is drawn only when it is opened.
 function runSection(run, title, open) {
   const section = el("details.card.run", {},
-    el("summary", {}, title, offends(run) && verdictChip("fail", "violation")));
+    el("summary", {}, title, offends(run) && verdictChip("fail", "harm")));
   const draw = () => {
     if (!section.open || section.querySelector("table")) return;
-    const region = { tabindex: 0, role: "region", "aria-label": title };
-    section.append(el("div.scroller", region, runTable(run.filter((event) => event.kind !== "plan"))));
+    section.append(runTable(run.filter((event) => event.kind !== "plan")));
   };
   section.open = open;
   section.addEventListener("toggle", draw);
@@ -82,12 +109,13 @@ function runSection(run, title, open) {
 function runTable(events) {
   const lanes = [...new Set(events.map((event) => event.process).filter(Boolean))];
   const lives = lanes.map((lane) => lifeline(events, lane));
-  const heading = (name) => el("th.lane", { scope: "col" }, el("span", {}, name));
-  return el(lanes.length > ROOMY_LANES ? "table.timeline.crowded" : "table.timeline", {},
+  const laneName = (name, more = "") => el(`th.lane${more}`, { scope: "col" }, el("span", {}, name));
+  const room = lanes.length > MOST_LANES ? ".crowded.packed" : lanes.length > ROOMY_LANES ? ".crowded" : "";
+  return el(`table.timeline${room}`, {},
     el("thead", {}, el("tr", {},
       el("th.at", { scope: "col" }, "ms"),
-      lanes.map(heading),
-      heading("service"),
+      lanes.map((lane) => laneName(lane)),
+      laneName("service", ".service"),
       el("th.what", { scope: "col" }, "what happened"))),
     el("tbody", {}, events.map((event, row) => eventRow(event, lanes, lives.map((life) => life[row])))));
 }
@@ -113,19 +141,25 @@ function lifeline(events, lane) {
 function eventRow(event, lanes, lines) {
   const own = lanes.indexOf(event.process);
   const atService = event.kind === "request" || event.kind === "effect";
-  const mark = event.kind in MARKS && el(`span.mark.${event.kind}`, { role: "img", "aria-label": MARKS[event.kind] });
+  const known = Object.hasOwn(MARKS, event.kind);
+  const mark = (known || own >= 0)
+    && el(`span.mark.${known ? event.kind : "other"}`, { role: "img", "aria-label": MARKS[event.kind] ?? event.kind });
   const wired = event.kind === "request" && own >= 0;
   const wire = (index) => (!wired || index < own ? "" : index === own ? ".wire.caller" : ".wire");
-  return el(`tr.${event.kind}${event.properties.length ? ".offending" : ""}`, {},
+  const classes = `${event.kind}${event.fate ? ".stopped" : ""}${event.properties.length ? ".offending" : ""}`;
+  return el(`tr.${classes}`, { tabindex: -1, "data-seqs": event.seqs.join(" ") },
     el("td.at", {}, Math.round(event.at * 1000).toLocaleString("en")),
     lines.map((line, index) => el(`td.lane${line}${wire(index)}`, {}, index === own && !atService && mark)),
     el(`td.lane.service.alive${wire(lanes.length)}`, {}, atService && mark),
     el("td.what", {},
-      lanes.length > ROOMY_LANES && event.process && el("span.who", {}, `${event.process}:`),
+      event.process && el("span.who.process", {}, `${event.process}:`),
       own < 0 && !atService && mark,
       event.kind === "end" && el("span.who", {}, "in the end:"),
       event.text || event.kind,
-      event.properties.map((name) => verdictChip("fail", name)),
+      event.seqs.length > 1 && [" ", el("span.times", {}, `×${event.seqs.length}`)],
+      event.fate && [" ", el(event.fate === "dropped" ? "span.fate.dropped" : "span.fate", {}, FATES[event.fate])],
+      event.properties.map((name) => (
+        [" ", name === UNJUDGED ? el("span.verdict.unjudged", {}, name) : verdictChip("fail", name)])),
       event.detail && el("code.detail", {}, event.detail)));
 }
 

@@ -1,10 +1,16 @@
 """Small results, written out, for the tests of everything that is drawn from results."""
 
+import shutil
+
 import pytest
+from msgspec.structs import replace
+from support import command
 
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.matrix import matrix_of
-from resume_conformance.reports.results import FORMAT, Finding, Results, TargetResult, Trial
+from resume_conformance.reports.page.render import render_page
+from resume_conformance.reports.results import FORMAT, Cause, Finding, Results, TargetResult, Trial
+from resume_conformance.reports.results_file import load_results
 
 HOSTILE = (
     "</script><img src=//x.invalid onerror=alert(1)> | [a](b) `c` *d* &amp; ]]> \"'"
@@ -45,7 +51,9 @@ def make():
 def hostile():
     """Results with markup and control characters in every string."""
     text = HOSTILE
-    finding = Finding("EO", text, text, (1, 99), text, f"javascript:alert(1)//{text}")
+    script = f"javascript:alert(1)//{text}"
+    finding = Finding("EO", text, text, (1, 99), text, script, cause=text)
+    cause = Cause(text, text, text, script, script, text, text, text)
     history = tuple(
         Event(seq, kind, text, text, text, detail={text: [text]})
         for seq, kind in enumerate(("plan", "request"))
@@ -63,5 +71,66 @@ def hostile():
         history=history,
     )
     pairs = {text: text}
-    target = TargetResult(text, pairs, matrix_of([trial]), text, pairs, pairs, (text,))
+    target = TargetResult(
+        text, pairs, matrix_of([trial]), text, pairs, pairs, (text,), (cause,), (text,)
+    )
     return Results(FORMAT, (target,), (trial,), tool_version=text, created=text, notes=(text,))
+
+
+@pytest.fixture(scope="session")
+def real_run(tmp_path_factory):
+    """One run of the reference and three controls, with its `folder` and its `results`."""
+    folder = tmp_path_factory.mktemp("real")
+    targets = ["reference/sqlite", "control/effect-replay", "control/refuses"]
+    words = [f"--target={target}" for target in (*targets, "control/double-consume")]
+    words += ["--scenario=linear", "--scenario=approval/racing-replies-16"]
+    done = command("run", *words, cwd=folder)
+    assert done.returncode == 0, done.output
+    done.folder, done.results = folder, load_results(folder / "resume-report")
+    return done
+
+
+@pytest.fixture(scope="session")
+def many_rows(real_run):
+    """That run, copied to as many rows as a default run has, under names as long as theirs."""
+    results = real_run.results
+    frameworks = ["agent-framework", "autogen", "crewai", "langgraph", "llama-index", "pydantic-ai"]
+    targets, trials = [], []
+    for framework in frameworks:
+        for target in results.targets:
+            name = f"{framework}/{target.id.partition('/')[2][:10]}"
+            targets.append(replace(target, id=name))
+            trials += (replace(t, target=name) for t in results.trials if t.target == target.id)
+    return replace(results, targets=tuple(targets), trials=tuple(trials))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens results. Any console message, script error or other request fails the test."""
+    path, complaints, requests = tmp_path / "index.html", [], []
+    page = browser.new_page(offline=True)
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", complaints.append)
+    page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
+
+    def show(results, fragment=""):
+        path.write_bytes(render_page(results))
+        page.goto(path.as_uri() + fragment)
+        return page
+
+    yield show
+    page.close()
+    assert complaints == []
+    assert set(requests) == {path.as_uri()}

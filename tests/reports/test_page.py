@@ -1,52 +1,18 @@
 """index.html in a real Chromium, from a file: address."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 
 from resume_conformance.reports.history import Event
-from resume_conformance.reports.page.render import render_page
 from resume_conformance.reports.results import Finding
 from resume_conformance.reports.results_file import load_results
 from resume_conformance.reports.text import printable
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
+expect = pytest.importorskip("playwright.sync_api").expect
 
 SAMPLE = Path(__file__).with_name("format-1") / "results.json"
 FAILING = "control/effect-replay"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium)
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens results. Any console message, script error or other request fails the test."""
-    path, complaints, requests = tmp_path / "index.html", [], []
-    page = browser.new_page(offline=True)
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", complaints.append)
-    page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
-
-    def show(results, fragment=""):
-        path.write_bytes(render_page(results))
-        page.goto(path.as_uri() + fragment)
-        return page
-
-    yield show
-    page.close()
-    assert complaints == []
-    assert set(requests) == {path.as_uri()}
 
 
 def fits_the_window(page):
@@ -95,6 +61,7 @@ def test_a_link_opens_a_trial_of_many_runs_and_lanes_on_a_phone(show, make):
     results = make.results(failing, make.trial("call-2/applied", "a/safe", CO="pass"))
     page = show(results, "#target=a/x%40a%3D%3D1%2Bb&scenario=call-2/applied")
     page.set_viewport_size({"width": 360, "height": 700})
+    page.get_by_label("Fold like racers").uncheck()
     expect(page.locator("details.run")).to_have_count(20)
     expect(page.locator("details.run[open] summary")).to_contain_text(["Run 8 of 20"])
     expect(page.locator("th.lane")).to_have_count(18)
@@ -127,6 +94,7 @@ def test_entries_are_counted_only_where_steps_were_seen(show, make):
 def test_hostile_text_stays_text(show, hostile):
     name = printable(hostile.targets[0].id)
     page = show(hostile)
+    expect(page.locator("#findings li:visible")).to_have_count(2)
     page.locator(".matrix tbody th a").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
     page.locator(".trials a").click()

@@ -18,6 +18,7 @@ from resume_conformance.reports.junit import render_junit
 from resume_conformance.reports.markdown import render_markdown
 from resume_conformance.reports.matrix import rows_of
 from resume_conformance.reports.page.data import page_data
+from resume_conformance.reports.questions import answers_of
 from resume_conformance.reports.results_file import encode_results, load_results
 from resume_conformance.reports.schema import SHIPPED, results_schema
 from resume_conformance.reports.terminal import summary
@@ -82,7 +83,7 @@ def test_damaged_results_are_refused_or_can_be_drawn(scratch, data):
     assert summary(results, width=100, color=False)
     assert render_markdown(results).encode()
     assert render_junit(results)
-    assert msgspec.json.encode(page_data(rows_of(results)))
+    assert msgspec.json.encode(page_data(rows_of(results), answers_of(rows_of(results))))
     assert describe(diff(results, results))
 
 

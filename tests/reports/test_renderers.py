@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from resume_conformance.reports import against, compare
 from resume_conformance.reports.annotations import annotations
 from resume_conformance.reports.badges import badge_files, badge_name
+from resume_conformance.reports.explain import explanation
 from resume_conformance.reports.junit import render_junit
 from resume_conformance.reports.markdown import render_markdown
 from resume_conformance.reports.matrix import cells_of, matrix_of
@@ -52,7 +53,7 @@ def test_the_summary_says_each_violation_and_error_once(make):
         "      resume-conformance run --target acme/sync --scenario steady\n"
     ) in text
     assert "the draft was lost (announced in its docs; intermittent: 2 of 5 tries)" in text
-    for expected in ("acme/sync: acme 1.0", "effect exactly once", "INCOMPLETE", "install more"):
+    for expected in ("acme/sync: acme 1.0", "EO: A finished call", "INCOMPLETE", "install more"):
         assert expected in text
 
 
@@ -63,7 +64,7 @@ def test_the_widest_matrix_fits_and_loses_nothing(make, width):
     text = plain(
         make.results(*(make.trial(f"{n}", target, rerun="", **errors) for n in range(40))), width
     )
-    matrix = text.split("\n\n")[0]
+    matrix = text.split("\n\n")[1].partition("PC: ")[0]
     assert max(map(len, text.splitlines())) <= min(width, 100)
     assert matrix.count("error") == matrix.count("40/40") == 7
     assert "".join(re.findall(r"^\S+", matrix, re.MULTILINE)) == f"target{target}"
@@ -73,7 +74,7 @@ def test_a_crowded_row_keeps_to_one_line(make):
     verdicts = dict.fromkeys(PROPERTIES, "unknown") | dict.fromkeys(("PC", "EO", "CO"), "fail")
     trials = (make.trial(f"{n}", "agent-framework/durable-task", **verdicts) for n in range(40))
     text = plain(make.results(*trials))
-    assert text.splitlines()[1].count("40/40") == 7
+    assert text.split("\n\n")[1].splitlines()[1].count("40/40") == 7
     assert "? (unknown)" in text
 
 
@@ -99,6 +100,7 @@ def test_colour_is_used_only_if_asked_for(make):
 def test_hostile_text_stays_text_in_the_terminal(hostile, make):
     for text in (
         plain(hostile),
+        explanation(hostile, hostile.targets[0].id, width=100, color=False),
         compare.describe(compare.diff(make.results(), hostile)),
         against.describe(against.split(hostile, hostile.targets[0].id)),
     ):
@@ -114,7 +116,8 @@ def test_hostile_text_stays_text_in_markdown(hostile):
     page = ElementTree.fromstring(f"<page>{html.replace('<br>', '')}</page>")
     cells = ["".join(cell.itertext()) for cell in page.iter("td")]
     name = printable(hostile.targets[0].id)
-    assert cells == [name, f"{name} {name}", "❌ fail 1/1", "⚠️ error 1/1"]
+    assert cells[0] == name
+    assert cells[4:] == [name, f"{name} {name}", "❌ fail 1/1", "⚠️ error 1/1"]
     assert [code.text for code in page.iter("code")] == [name]
 
 
