@@ -1,5 +1,6 @@
 """Text for a terminal. Other people's words go through here, so that they stay text."""
 
+import re
 from io import StringIO
 
 from rich.console import Console, RenderableType
@@ -10,10 +11,11 @@ from resume_conformance.reports.text import printable
 
 MIN_WIDTH = 60
 MAX_WIDTH = 100
+_UP_TO_AN_OPTION = re.compile(r""" ?(?:'[^']*'|"[^"]*"|(?! --).)+""", re.DOTALL)
 
 
 class Sheet:
-    """Collects lines of at most `width` columns. Only a command may be longer."""
+    """Collects lines of at most `width` columns. Only what must be copied may be longer."""
 
     def __init__(self, width: int, color: bool) -> None:
         self.width = max(MIN_WIDTH, min(width, MAX_WIDTH))
@@ -42,10 +44,20 @@ class Sheet:
         self.gap()
         self.say(text, style)
 
-    def command(self, text: str, indent: int = 6) -> None:
+    def unwrapped(self, text: str, indent: int = 6) -> None:
+        """For what is meant to be copied."""
         if text:
-            # Never wrapped, so that it can be copied.
             self._console.print(Text(" " * indent + printable(text), "cyan"), soft_wrap=True)
+
+    def command(self, text: str, indent: int = 6) -> None:
+        """A long one is continued before an option, in a way that a shell reads alike."""
+        line, *options = _UP_TO_AN_OPTION.findall(text) or [""]
+        for option in options:
+            if indent + len(f"{line}{option} \\") > self.width:
+                self.unwrapped(f"{line} \\", indent)
+                line = " "
+            line += option
+        self.unwrapped(line, indent)
 
     def __str__(self) -> str:
         return "".join(line.rstrip() + "\n" for line in self._output.getvalue().splitlines())

@@ -86,7 +86,7 @@ def _print_sources(sheet: Sheet, violation: Violation) -> None:
         ("Reported", cause.upstream_report),
         ("With the framework alone", cause.reproduction),
     ):
-        sheet.command(place and f"{label}: {place}")
+        sheet.unwrapped(place and f"{label}: {place}")
 
 
 def print_errors(sheet: Sheet, trials: tuple[Trial, ...]) -> None:

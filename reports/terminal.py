@@ -79,7 +79,9 @@ def summary(
         return whole
     if any(trial.findings for trial in results.trials):
         where = f" {shlex.quote(folder)}" if folder != USUAL_FOLDER else ""
-        hint.command(f"Causes and workarounds: resume-conformance explain TARGET{where}", indent=0)
+        hint.unwrapped(
+            f"Causes and workarounds: resume-conformance explain TARGET{where}", indent=0
+        )
     return _fitting(rows, [top, versions, notes, hint]) or _joined([top, notes, hint])
 
 

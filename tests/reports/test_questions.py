@@ -186,6 +186,14 @@ def test_a_rerun_command_leaves_its_report_alone(real_run):
     assert [again.verdicts for again in load_results(report / "rerun").trials] == [trial.verdicts]
 
 
+def test_a_long_command_is_continued_outside_its_quotes(make):
+    words = ["sweep", "--start", f"python {'x' * 70} --fast it's", "--out", "a --b"]
+    text = summary(
+        make.results(make.trial(EO="fail", rerun=shlex.join(words))), width=60, color=False
+    )
+    assert shlex.split(text[text.index("sweep") :].replace("\\\n", "")) == words
+
+
 def test_explain_reads_the_last_results(real_run, monkeypatch, capsys):
     monkeypatch.chdir(real_run.folder)
     assert main(["explain", "Control/Effect-Replay"]) == 0
@@ -193,7 +201,7 @@ def test_explain_reads_the_last_results(real_run, monkeypatch, capsys):
     assert "Can it charge twice?\n  Yes, after a crash." in text
     assert text.index("Does it twice") < text.index("Redoes finished work")
     assert "Advice, not proved: " in text
-    assert "--scenario linear/kill-during-call --out resume-report/rerun\n" in text
+    assert "linear/kill-during-call \\\n        --out resume-report/rerun\n" in text
     assert "control/refuses" not in text
     assert main(["explain", "control/refuse"]) == 2
     assert "Did you mean control/refuses?" in capsys.readouterr().err
