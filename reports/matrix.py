@@ -24,7 +24,7 @@ MEANINGS: dict[Verdict, str] = {
 }
 PLAINLY: dict[Property, str] = {
     "PC": "Finished steps are not redone.",
-    "EO": "A finished call is not made again.",
+    "EO": "No call is doubled, lost or needlessly resent.",
     "FD": "A fork uses its own answer.",
     "CV": "Bad state and damaged stores are caught.",
     "CO": "One question takes one answer.",

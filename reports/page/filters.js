@@ -73,7 +73,7 @@ function showMatches(found, property) {
   section.hidden = !found.length;
   section.querySelector("ul").replaceChildren(...found.slice(0, MOST_MATCHES).map(([target, trial]) => (
     trialItem(target, trial, property, `${trial.scenario} on ${target.id}`))));
-  section.querySelector("p").textContent = found.length > MOST_MATCHES
+  section.querySelector(":scope > p").textContent = found.length > MOST_MATCHES
     ? `These are the first ${MOST_MATCHES}. Narrow the filters to see the others.` : "";
 }
 

@@ -70,7 +70,7 @@ def test_search_and_filters_narrow_the_count_and_outlive_a_visit_to_a_trial(show
     failing = sum(bool(trial.findings) for trial in trials)
     expect(page.locator("#count")).to_contain_text(f"{failing} of {len(trials)} trials on 3")
     page.get_by_role("searchbox").fill("KILL-during")
-    expect(page.locator("#matches li")).to_have_count(2)
+    expect(page.locator("#matches li")).to_contain_text(["Does it twice", "Loses the run"])
     page.get_by_role("combobox", name="Target").select_option("control/refuses")
     expect(page.locator(".matrix tbody th a:visible")).to_have_text(["control/refuses"])
     expect(page.locator("#findings li:visible")).to_have_count(1)
@@ -191,7 +191,7 @@ def test_a_sweep_says_what_was_swept(show):
     page = show(load_results(SWEEP))
     expect(page.locator("h1")).to_have_text("Crash sweep of your program")
     expect(page.locator(".program")).to_contain_text("python broken.py no-key start")
-    expect(page.locator("#count")).to_contain_text("4 points")
+    expect(page.locator(".lede")).to_contain_text("1 of 4 points had a violation")
     show(load_results(SWEEP), "#target=sweep/program&scenario=post-emails/after")
     expect(page.locator("#view")).to_contain_text("A sweep of python broken.py no-key start")
 

@@ -53,7 +53,7 @@ def test_the_summary_says_each_violation_and_error_once(make):
         "      resume-conformance run --target acme/sync --scenario steady\n"
     ) in text
     assert "the draft was lost (announced in its docs; intermittent: 2 of 5 tries)" in text
-    for expected in ("acme/sync: acme 1.0", "EO: A finished call", "INCOMPLETE", "install more"):
+    for expected in ("acme/sync: acme 1.0", "EO: No call is doubled", "INCOMPLETE", "install more"):
         assert expected in text
 
 
