@@ -82,7 +82,7 @@ class Answer:
     def sentence(self) -> str:
         parts = [self.headline + (", by design" if self.by_design else ""), self.detail]
         if self.workarounds:
-            parts.append(f"Not with the workaround that is proved by {', '.join(self.workarounds)}")
+            parts.append(f"Each cause has a workaround, proved by {', '.join(self.workarounds)}")
         return " ".join(f"{part.rstrip('.')}." for part in parts if part)
 
 

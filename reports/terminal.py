@@ -111,7 +111,7 @@ def _print_answers(sheet: Sheet, rows: list[Row]) -> None:
     keys = {
         "YES names the most ordinary fault that it took.": any(a.kind == "yes" for a in given),
         "* By design.": any(a.by_design for a in given),
-        "+ Not with a proved workaround.": any(a.workarounds for a in given),
+        "+ Each cause has a proved workaround.": any(a.workarounds for a in given),
         "If keys are ignored: no double charge, but only an idempotency key stopped one.": any(
             a.kind == "keys" for a in given
         ),

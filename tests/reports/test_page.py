@@ -91,6 +91,15 @@ def test_entries_are_counted_only_where_steps_were_seen(show, make):
     expect(cells).to_have_text(["step", "requests", "effects", "charge", "3", "2"])
 
 
+def test_an_event_with_no_mark_of_its_own_is_drawn_plainly(show, make):
+    history = (Event(0, "spawn", "starts", "start"), Event(1, "model", "turn 1", "start"))
+    page = show(
+        make.results(make.trial("a", EO="pass", history=history)), "#target=acme/sync&scenario=a"
+    )
+    expect(page.locator("tr.model")).to_contain_text("turn 1")
+    expect(page.get_by_role("img", name="model")).to_be_visible()
+
+
 def test_hostile_text_stays_text(show, hostile):
     name = printable(hostile.targets[0].id)
     page = show(hostile)
