@@ -1,7 +1,7 @@
 """How a plugin declares a target, without importing its framework."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 
@@ -81,3 +81,18 @@ class Target:
     @property
     def framework(self) -> str:
         return self.id.partition("/")[0]
+
+    def workaround(self, name: str, factory: str, recipe: str, **changes: Any) -> "Target":
+        """The target `workaround/NAME`, whose adapter applies the file `recipe` to this one."""
+        own: dict[str, Any] = {
+            "id": f"workaround/{name}",
+            "factory": factory,
+            "summary": f"{self.id} with the recipe in {recipe}",
+            "options": {},
+            "calls": {},
+            "default": False,
+            "known": (),
+            "user_must": (f"Copy {recipe}, and use it as its first lines show.",),
+            "workaround_for": self.id,
+        }
+        return replace(self, **own | changes)

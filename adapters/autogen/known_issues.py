@@ -63,7 +63,7 @@ _SHARED_TURN = Known(
     example="nested/kill-inside",
     reproduction=f"{_SCRIPTS}turn_redone.py",
 )
-_LOOP = Known(
+LOOP = Known(
     ["PC", "EO", "LV"],
     "Use a Swarm for a loop that must survive load_state.",
     shapes=["loop"],
@@ -98,10 +98,15 @@ _BROKEN_STATE = Known(
     reproduction=f"{_SCRIPTS}broken_state.py",
 )
 
-TEAM = (*_proved_by("", _FINISHED, _ANSWERED_TWICE, _SHARED_TURN), _BROKEN_STATE)
+TEAM = (
+    *_proved_by("workaround/autogen-team", _FINISHED, _ANSWERED_TWICE, _SHARED_TURN),
+    _BROKEN_STATE,
+)
 GRAPH_FLOW = (
-    *_proved_by("", _FINISHED, _ANSWERED_TWICE, _OPEN_GATE),
-    _LOOP,
-    *_proved_by("", replace(_SHARED_TURN, example="fan-out/kill-sibling")),
+    *_proved_by("workaround/autogen-graph-flow", _FINISHED, _ANSWERED_TWICE, _OPEN_GATE),
+    LOOP,
+    *_proved_by(
+        "workaround/autogen-graph-flow", replace(_SHARED_TURN, example="fan-out/kill-sibling")
+    ),
     _BROKEN_STATE,
 )

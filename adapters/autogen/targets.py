@@ -11,7 +11,7 @@ _CALLS = {
 
 
 def resume_conformance_targets() -> list[Target]:
-    return [
+    rows = [
         Target(
             id="autogen/team",
             factory="resume_conformance.adapters.autogen.handoffs:HandoffAdapter",
@@ -29,5 +29,13 @@ def resume_conformance_targets() -> list[Target]:
             also_report=("autogen-core",),
             calls=_CALLS,
             known=known_issues.GRAPH_FLOW,
+        ),
+    ]
+    module, recipe = "resume_conformance.adapters.autogen.workaround", "adapters/autogen/recipe.py"
+    return [
+        *rows,
+        rows[0].workaround("autogen-team", f"{module}:TeamWithRecipe", recipe),
+        rows[1].workaround(
+            "autogen-graph-flow", f"{module}:GraphFlowWithRecipe", recipe, known=[known_issues.LOOP]
         ),
     ]

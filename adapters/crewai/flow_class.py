@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from crewai.events.event_bus import crewai_event_bus
 from crewai.flow import HumanFeedbackPending, PendingFeedbackContext, human_feedback, runtime
@@ -23,11 +23,19 @@ class PausingProvider:
         raise HumanFeedbackPending(context=context)
 
 
+class Parts(NamedTuple):
+    """Where a recipe comes in: the state's base, who takes questions, and a method's wrapper."""
+
+    state: type[FlowState] = FlowState
+    provider: Any = PausingProvider()
+    wrap: Method = lambda method: method
+
+
 class RunFlow(Flow[FlowState]):
     """Pydantic is slow to build a Flow class, so the template does it and a worker fills it in."""
 
 
-def flow_class(run: Run) -> type[Flow[Any]]:
+def flow_class(run: Run, parts: Parts) -> type[Flow[Any]]:
     """A method for each step, a listener for each answer, and a router for each choice."""
     links = run.links().values()
     triggers = defaultdict(list)
@@ -35,11 +43,11 @@ def flow_class(run: Run) -> type[Flow[Any]]:
         for name in link.next:
             triggers[name].append(_label(name) if link.chooses else _last_method(link))
     for link in links:
-        for name, decorator, method in _methods(run, link, triggers[link.name]):
+        for name, decorator, method in _methods(run, link, triggers[link.name], parts):
             method.__name__ = name
             setattr(RunFlow, name, decorator(method))
     # All that `Flow[RunState]` does.
-    RunFlow._initial_state_t = state_model(run, FlowState)  # type: ignore[attr-defined]
+    RunFlow._initial_state_t = state_model(run, parts.state)  # type: ignore[attr-defined]
     return RunFlow
 
 
@@ -47,7 +55,9 @@ def state_of(flow: runtime.Flow[Any]) -> dict[str, Any]:
     return {name: value for name, value in flow.state if name != "id"}
 
 
-def _methods(run: Run, link: Link, triggers: list[str]) -> Iterator[tuple[str, Method, Method]]:
+def _methods(
+    run: Run, link: Link, triggers: list[str], parts: Parts
+) -> Iterator[tuple[str, Method, Method]]:
     step = link.node
     assert isinstance(step, Step)
 
@@ -68,13 +78,14 @@ def _methods(run: Run, link: Link, triggers: list[str]) -> Iterator[tuple[str, M
         return _label(link.choose(state_of(self)))
 
     if step.asks:
-        asking = human_feedback(message=step.asks[0], provider=PausingProvider())
-        yield _step_method(link), _trigger(link, triggers), asking(do_step)
-        yield _last_method(link), listen(_step_method(link)), keep_answer
+        do_step.__name__ = _step_method(link)
+        asking = human_feedback(message=step.asks[0], provider=parts.provider)
+        yield _step_method(link), _trigger(link, triggers), asking(parts.wrap(do_step))
+        yield _last_method(link), listen(_step_method(link)), parts.wrap(keep_answer)
     else:
-        yield _step_method(link), _trigger(link, triggers), do_step
+        yield _step_method(link), _trigger(link, triggers), parts.wrap(do_step)
     if link.chooses:
-        yield f"route_{link.name}", router(_last_method(link)), choose
+        yield f"route_{link.name}", router(_last_method(link)), parts.wrap(choose)
 
 
 def _trigger(link: Link, triggers: list[str]) -> Method:

@@ -26,7 +26,7 @@ from resume_conformance import (
     watch_writes,
 )
 from resume_conformance.adapters.crewai import stores
-from resume_conformance.adapters.crewai.flow_class import flow_class, state_of
+from resume_conformance.adapters.crewai.flow_class import Parts, flow_class, state_of
 from resume_conformance.adapters.crewai.preload import preload
 from resume_conformance.adapters.crewai.sqlite_version import sqlite_shortfall
 
@@ -58,12 +58,13 @@ class FlowAdapter(Adapter):
         "kill-in-step",
         "write-faults",
     )
+    parts = Parts()
 
     def open(self, run: Run) -> None:
         stores.keep_data_in_store(run)
         writes = ("save_state", "save_pending_feedback", "clear_pending_feedback")
         watch_writes(run, SQLiteFlowPersistence, *writes)
-        self.flow_class = flow_class(run)
+        self.flow_class = flow_class(run, self.parts)
 
     def outcome(self, run: Run, flow: Flow[Any], result: Any) -> Outcome:
         if isinstance(result, HumanFeedbackPending):

@@ -6,11 +6,14 @@ from resume_conformance import Known
 
 _DOCS = "https://docs.crewai.com/en"
 _SCRIPTS = "examples/reproductions/crewai_"
-_RECIPE = ""
+_RECIPE = "workaround/crewai"
 _RUNS_AGAIN = ("step-repeated", "effect-doubled", "call-repeated")
 _ASKS_AGAIN = ("answer-lost", "still-waiting", "draft-swapped")
 _UNDONE = ("effect-missing", "false-finish")
-_USE_PERSIST = "Use @persist in place of checkpoints, and have each method skip what it has done."
+_USE_PERSIST = (
+    "Do without checkpoints. Save the state after each method, with its result, and have a method "
+    "that is run again return that result."
+)
 
 _PERSIST_RUNS_AGAIN = Known(
     ["PC", "EO", "CO", "LV"],
@@ -116,7 +119,7 @@ _STATELESS = Known(
 )
 _WRITE_FAILS = Known(
     ["EO", "LV"],
-    "Use @persist, or write each checkpoint yourself. Both raise when a write fails.",
+    "Save after each method or task yourself, so that a write that fails raises.",
     announced=f"{_DOCS}/concepts/checkpointing",
     faults=["write-error"],
     id="crewai-checkpoint-failure-logged",
@@ -128,7 +131,7 @@ _WRITE_FAILS = Known(
 )
 _BACKGROUND = Known(
     ["EO", "LV"],
-    "Use @persist, or write each checkpoint yourself. The run waits for both.",
+    "Save after each method or task yourself, so that the run waits for the write.",
     faults=["lagging-store"],
     id="crewai-checkpoint-in-background",
     title="The run does not wait for its checkpoints",
@@ -206,6 +209,7 @@ _FLOW = (_RACING, _STRAY, _BRANCHES, _INVALID, _BYTES)
 _CHECKPOINTS = (_WRITE_FAILS, _BACKGROUND, _PANIC)
 
 PERSIST = (_PERSIST_RUNS_AGAIN, _UNKNOWN_ID, *_FLOW)
+RECIPE = (_BYTES,)
 CHECKPOINTED_FLOW = (*_FLOW, _STATELESS, *_CHECKPOINTS, _ROUTER, _AFTER_REPLY, _SECOND_RESTORE)
 CREW = (
     replace(_STATELESS, example="", workaround=""),

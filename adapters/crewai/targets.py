@@ -21,7 +21,7 @@ def _checkpoint_calls(provider: str) -> dict[str, str]:
 
 
 def resume_conformance_targets() -> list[Target]:
-    return [
+    rows = [
         Target(
             "crewai/persist",
             f"{PACKAGE}.flows:PersistedFlow",
@@ -67,3 +67,5 @@ def resume_conformance_targets() -> list[Target]:
             known=known_issues.CREW,
         ),
     ]
+    factory, recipe = f"{PACKAGE}.workaround:WithRecipe", "adapters/crewai/recipe.py"
+    return [*rows, rows[0].workaround("crewai", factory, recipe, known=known_issues.RECIPE)]

@@ -96,13 +96,13 @@ class LangGraph(Adapter):
             return self._ainvoke(given, config, head)
         result = self._graph.invoke(given, config, durability=self.durability)
         if result and _INTERRUPTS in result:
-            return _parked(result, self._graph.get_state(head))
+            return parked(result, self._graph.get_state(head))
         return Finished(result)
 
     async def _ainvoke(self, given: Any, config: RunnableConfig, head: RunnableConfig) -> Outcome:
         result = await self._graph.ainvoke(given, config, durability=self.durability)
         if result and _INTERRUPTS in result:
-            return _parked(result, await self._graph.aget_state(head))
+            return parked(result, await self._graph.aget_state(head))
         return Finished(result)
 
 
@@ -116,7 +116,7 @@ class InMemory(LangGraph):
         return nullcontext(InMemorySaver())
 
 
-def _parked(result: Mapping[str, Any], snapshot: StateSnapshot) -> Parked:
+def parked(result: Mapping[str, Any], snapshot: StateSnapshot) -> Parked:
     """The questions are those that `invoke` returned. The snapshot only says where to fork."""
     checkpoint = {key: snapshot.config["configurable"].get(key) for key in _CHECKPOINT_KEYS}
     prompts = {each.id: each.value for each in result[_INTERRUPTS]}

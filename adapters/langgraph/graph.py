@@ -12,7 +12,13 @@ from resume_conformance import Link, Nested, Run, Step, state_model
 Builder = StateGraph[Any, None, Any, Any]
 
 
-def state_graph(run: Run, asynchronous: bool = False) -> Builder:
+def state_graph(
+    run: Run,
+    asynchronous: bool = False,
+    wrap: Callable[[Any], Any] = lambda node: node,
+    add_router: Callable[..., Any] = StateGraph.add_conditional_edges,
+) -> Builder:
+    """`wrap` and `add_router` are where a recipe comes in."""
     schema = state_model(run)
 
     def build(links: Mapping[str, Link], output: type[BaseModel]) -> Builder:
@@ -22,8 +28,8 @@ def state_graph(run: Run, asynchronous: bool = False) -> Builder:
                 inner = run.links(link.node.workflow)
                 builder.add_node(name, build(inner, _output_schema(run, link.node)).compile())
             else:
-                builder.add_node(name, _node(run, link.node, asynchronous))
-        _add_edges(builder, list(links.values()))
+                builder.add_node(name, wrap(_node(run, link.node, asynchronous)))
+        _add_edges(builder, list(links.values()), add_router)
         return builder
 
     return build(run.links(), schema)
@@ -48,14 +54,14 @@ def _node(run: Run, step: Step, asynchronous: bool) -> Callable[..., Any]:
     return async_node if asynchronous else node
 
 
-def _add_edges(builder: Builder, links: list[Link]) -> None:
+def _add_edges(builder: Builder, links: list[Link], add_router: Callable[..., Any]) -> None:
     joining = {link.name for link in links if link.joins}
     builder.add_edge(START, links[0].name)
     for link in links:
         if link.joins:
             builder.add_edge(list(link.joins), link.name)
         if link.chooses:
-            builder.add_conditional_edges(link.name, _router(link), list(link.next))
+            add_router(builder, link.name, _router(link), list(link.next))
             continue
         for following in link.next or (END,):
             if following not in joining:

@@ -6,7 +6,7 @@ from resume_conformance import Known
 
 _DOCS = "https://docs.langchain.com/oss/python/langgraph"
 _SCRIPTS = "examples/reproductions/langgraph_"
-_RECIPE = ""
+_RECIPE = "workaround/langgraph"
 _LOST_WORK = ("step-repeated", "state-lost", "*-doubled", "answer-lost", "still-waiting")
 
 _OVERLAP = Known(
@@ -25,8 +25,8 @@ _OVERLAP = Known(
 )
 _STRAY = Known(
     ["CO"],
-    "Before you answer, check that get_state(config).interrupts holds an interrupt with that id "
-    "and that value. Then answer with Command(resume={interrupt_id: answer}).",
+    "Before you answer, check that invoke(None, config) returns an interrupt with that id and "
+    "that value. Then answer with Command(resume={interrupt_id: answer}).",
     codes=["answer-strayed"],
     id="langgraph-answer-strays",
     title="A repeated answer is taken for the next question",
@@ -39,7 +39,7 @@ _STRAY = Known(
 )
 _LOST_THREAD = Known(
     ["CV", "LV"],
-    "Before you answer, check that get_state(config).interrupts holds the question.",
+    "Before you answer, call invoke(None, config), which raises if the thread is gone.",
     codes=["silent-restart", "no-refusal"],
     faults=["reply-to-missing-run"],
     id="langgraph-answer-starts-thread",
@@ -81,8 +81,7 @@ _INVALID = Known(
 )
 _ROUTER = Known(
     ["EO", "LV"],
-    "Choose the route inside the node and return Command(goto=...), so that an error there is "
-    "the node's own.",
+    "Make the router a node of its own that returns Command(goto=...). Recovery runs that again.",
     codes=["false-finish", "effect-missing"],
     faults=["invalid-state"],
     shapes=["switch", "loop"],
@@ -91,12 +90,14 @@ _ROUTER = Known(
     explanation="""The node's update is saved with the error, so recovery takes the node as done
     and never routes. `invoke(None, config)` returns as usual, with the rest of the graph undone.
     Any exception in a router does this, and so does an invalid update just before one.""",
+    example=f"{_SCRIPTS}router_error.json",
     reproduction=f"{_SCRIPTS}router_error.py",
+    workaround=_RECIPE,
     upstream_report="https://github.com/langchain-ai/langgraph/issues/8834",
 )
 _SUBGRAPH_WRITE = Known(
     ["LV"],
-    "If the question that you have just answered comes back, give the answer again.",
+    "Before you answer, call invoke(None, config), which saves the question again.",
     codes=["still-waiting"],
     faults=["write-error"],
     shapes=["nested"],
@@ -160,7 +161,7 @@ _MEMORY = Known(
 )
 _TASKS_UNSAVED = Known(
     ["EO"],
-    "Derive idempotency keys from the thread_id, or use a StateGraph, which does wait.",
+    'Use a StateGraph with durability="sync", which does wait.',
     faults=["lagging-store", "write-error"],
     id="langgraph-task-unsaved",
     title='The Functional API does not wait for its saves, even with `durability="sync"`',

@@ -19,7 +19,7 @@ def resume_conformance_targets() -> list[Target]:
         "async": "saving beside the next step (LangGraph's default)",
         "exit": "saving only when the graph exits",
     }
-    return [
+    rows = [
         *(
             _target(mode, "sqlite:OnSqlite", f"StateGraph on SqliteSaver, {how}", _SQLITE, mode)
             for mode, how in on_sqlite.items()
@@ -36,6 +36,8 @@ def resume_conformance_targets() -> list[Target]:
         ),
         _postgres_target(),
     ]
+    factory, recipe = f"{_PACKAGE}.workaround:WithRecipe", "adapters/langgraph/recipe.py"
+    return [*rows, rows[0].workaround("langgraph", factory, recipe)]
 
 
 def custom_target(factory: str, search_path: Sequence[str]) -> Target:

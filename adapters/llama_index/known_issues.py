@@ -5,7 +5,7 @@ from dataclasses import replace
 from resume_conformance import Known
 
 _SCRIPTS = "examples/reproductions/llama_index_"
-_RECIPE = ""
+_RECIPE = "workaround/llama-index"
 
 _STRAY = Known(
     ["CO"],

@@ -43,10 +43,10 @@ def missing_shapes(asking: Asking) -> dict[Ability, str]:
 
 
 class Steps:
-    def __init__(self, run: Run, asking: Asking) -> None:
+    def __init__(self, run: Run, asking: Asking, state_base: Any = None) -> None:
         self._run = run
         self._class: Any = type("RunWorkflow", (Workflow,), {"__module__": __name__})
-        self.state = state_model(run)
+        self.state = state_model(run, state_base)
         links = run.links()
         self._edges = _edge_events(links)
         # A step accepts events by their type alone, so in a pair each answer has its own.

@@ -18,7 +18,7 @@ _SERVER_CALLS = {
 
 
 def resume_conformance_targets() -> list[Target]:
-    return [
+    rows = [
         Target(
             id="llama-index/snapshot",
             factory=f"{_PACKAGE}.snapshot:SnapshotAdapter",
@@ -47,3 +47,5 @@ def resume_conformance_targets() -> list[Target]:
             known=known_issues.SERVER,
         ),
     ]
+    factory, recipe = f"{_PACKAGE}.workaround:WithRecipe", "adapters/llama_index/recipe.py"
+    return [*rows, rows[1].workaround("llama-index", factory, recipe)]

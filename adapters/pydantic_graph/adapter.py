@@ -1,6 +1,7 @@
 """Drives pydantic-graph through `iter_from_persistence`."""
 
 from collections.abc import Mapping
+from dataclasses import make_dataclass
 from datetime import datetime
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -60,8 +61,11 @@ class FileAdapter(Adapter):
         "unaddressed-reply": "there is one form of reply: running the node that carries it",
     }
 
+    def state_class(self, run: Run) -> Any:
+        return make_dataclass("RunState", [(name, *field) for name, field in run.fields.items()])
+
     def open(self, run: Run) -> None:
-        self._nodes = Nodes(run)
+        self._nodes = Nodes(run, self.state_class(run))
         self._graph = self._nodes.graph
         self._persistence = WatchedPersistence(run)
         self._persistence.set_graph_types(self._graph)

@@ -3,7 +3,7 @@
 from resume_conformance import Known
 
 _SCRIPTS = "examples/reproductions/pydantic_graph_"
-_RECIPE = ""
+_RECIPE = "workaround/pydantic-graph"
 
 KNOWN = (
     Known(

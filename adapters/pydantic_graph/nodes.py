@@ -24,7 +24,7 @@ class Question(BaseNode[Any, None, None]):
 
 
 class Nodes:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, state: Any) -> None:
         self._run = run
         self._steps: dict[str, type[Node]] = {}
         self.answers: dict[str, Callable[[str], Node]] = {}
@@ -32,9 +32,7 @@ class Nodes:
         for link in run.links().values():
             self._add(link)
         self.first = next(iter(self._steps.values()))
-        self.state = make_dataclass(
-            "RunState", [(name, field.type, field.default) for name, field in run.fields.items()]
-        )
+        self.state = state
         nodes: list[Any] = [*self._steps.values(), *self.answers.values(), Question]
         self.graph: Graph[Any, None, None] = Graph(
             nodes=nodes, name="workflow", state_type=self.state, run_end_type=type(None)

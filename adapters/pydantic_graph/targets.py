@@ -5,7 +5,7 @@ from resume_conformance.adapters.pydantic_graph.known_issues import KNOWN
 
 
 def resume_conformance_targets() -> list[Target]:
-    return [
+    rows = [
         Target(
             id="pydantic-graph/file",
             factory="resume_conformance.adapters.pydantic_graph.adapter:FileAdapter",
@@ -23,3 +23,6 @@ def resume_conformance_targets() -> list[Target]:
             known=KNOWN,
         )
     ]
+    factory = "resume_conformance.adapters.pydantic_graph.workaround:WithRecipe"
+    recipe = "adapters/pydantic_graph/recipe.py"
+    return [*rows, rows[0].workaround("pydantic-graph", factory, recipe)]

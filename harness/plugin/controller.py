@@ -22,6 +22,7 @@ from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.output import write_reports
 from resume_conformance.reports.results import Results, TargetResult, Trial
 from resume_conformance.reports.text import printable
+from resume_conformance.reports.workarounds import with_workaround_notes
 from resume_conformance.scenarios.catalog import SCENARIOS
 
 GATE_FAILED, UNUSABLE, TRIAL_ERROR = 1, 2, 3
@@ -82,12 +83,13 @@ class Controller:
             return
         trials = [trial for trial in self._trials.values() if trial]
         ids = dict.fromkeys(trial.target for trial in trials)
-        self._results = results = results_of(
+        results = results_of(
             (self._rows.get(id_, TargetResult(id_)) for id_ in ids),
             trials,
             complete=len(trials) == len(self._trials),
             notes=self._plan.notes,
         )
+        self._results = results = with_workaround_notes(results)
         errors = any(
             "error" in t.verdicts.values() and not is_new(self._baseline, t) for t in trials
         )
