@@ -12,7 +12,7 @@ def resume_conformance_targets() -> list[Target]:
             id="agent-framework/file",
             factory="resume_conformance.adapters.agent_framework.file:FileAdapter",
             summary="A workflow on FileCheckpointStorage",
-            requires=("agent-framework-core",),
+            requires=("agent-framework-core>=1.19.0",),
             calls={
                 "start": "WorkflowBuilder(name=..., checkpoint_storage=storage).build().run(task)",
                 "recover": "workflow.run(checkpoint_id=...), with the id from storage.get_latest",
@@ -30,7 +30,7 @@ def resume_conformance_targets() -> list[Target]:
             id="agent-framework/durable-task",
             factory="resume_conformance.adapters.agent_framework.durable_task:DurableTaskAdapter",
             summary="A workflow as a Durable Task orchestration, on the in-memory test backend",
-            requires=("agent-framework-durabletask", "agent-framework-core"),
+            requires=("agent-framework-durabletask>=1.0.0", "agent-framework-core>=1.19.0"),
             also_report=("durabletask",),
             calls={
                 "start": "DurableWorkflowClient.start_workflow(task, instance_id=...)",

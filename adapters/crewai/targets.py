@@ -5,7 +5,7 @@ from resume_conformance.adapters.crewai import known_issues
 from resume_conformance.adapters.crewai.sqlite_version import sqlite_shortfall
 
 PACKAGE = "resume_conformance.adapters.crewai"
-REQUIRES = ("crewai",)
+REQUIRES = ("crewai>=1.15.1",)
 
 
 def _checkpoint_calls(provider: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ def resume_conformance_targets() -> list[Target]:
             id="dbos/sqlite",
             factory="resume_conformance.adapters.dbos.adapter:DBOSAdapter",
             summary="Queued workflows and steps on a SQLite system database",
-            requires=("dbos",),
+            requires=("dbos>=2.30.0",),
             calls={
                 "start": "DBOS.launch(), then DBOS.enqueue_workflow(...) under SetWorkflowID",
                 "recover": "DBOS.launch()",

@@ -10,7 +10,7 @@ from resume_conformance.adapters.langgraph.factory import split_factory
 from resume_conformance.adapters.langgraph.known_issues import KNOWN
 
 _PACKAGE = "resume_conformance.adapters.langgraph"
-_SQLITE = ("langgraph", "langgraph-checkpoint-sqlite")
+_SQLITE = ("langgraph>=0.6.0", "langgraph-checkpoint-sqlite>=2.0.11")
 
 
 def resume_conformance_targets() -> list[Target]:
@@ -24,7 +24,7 @@ def resume_conformance_targets() -> list[Target]:
             _target(mode, "sqlite:OnSqlite", f"StateGraph on SqliteSaver, {how}", _SQLITE, mode)
             for mode, how in on_sqlite.items()
         ),
-        _target("memory", "adapter:InMemory", "StateGraph on InMemorySaver", ["langgraph"]),
+        _target("memory", "adapter:InMemory", "StateGraph on InMemorySaver", ["langgraph>=0.6.0"]),
         _target(
             "functional", "functional:Functional", "@entrypoint and @task on SqliteSaver", _SQLITE
         ),
@@ -32,7 +32,7 @@ def resume_conformance_targets() -> list[Target]:
             "remit",
             "remit:Remit",
             "StateGraph on SqliteSaver under REMIT, with its validator and cross-process gate",
-            [*_SQLITE, "remit-contract"],
+            [*_SQLITE, "remit-contract>=0.1.1"],
         ),
         _postgres_target(),
     ]
@@ -47,7 +47,7 @@ def custom_target(factory: str, search_path: Sequence[str]) -> Target:
         "custom",
         "custom:Custom",
         f"StateGraph on the saver from {factory}",
-        ["langgraph"],
+        ["langgraph>=0.6.0"],
         options={"saver": factory},
         search_path=search_path,
         preload=[module],
@@ -61,7 +61,7 @@ def _postgres_target() -> Target:
         "postgres",
         "postgres:OnPostgres",
         "StateGraph on PostgresSaver",
-        ["langgraph", "langgraph-checkpoint-postgres", "psycopg[binary]"],
+        ["langgraph>=0.6.0", "langgraph-checkpoint-postgres>=2.0.23", "psycopg[binary]>=3.2.9"],
         env={DSN_VARIABLE: dsn} if dsn else {},
         default=False,
         missing="" if dsn or find_binaries() else missing,

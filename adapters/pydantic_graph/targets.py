@@ -11,7 +11,7 @@ def resume_conformance_targets() -> list[Target]:
             factory="resume_conformance.adapters.pydantic_graph.adapter:FileAdapter",
             summary="Graph on FileStatePersistence, which exists only before 2.0",
             # Unpinned, so that on 2.x the row can say why it is unsupported.
-            requires=("pydantic-graph",),
+            requires=("pydantic-graph>=1.0.0,<2",),
             also_report=("pydantic",),
             calls={
                 "start": "graph.initialize(first, persistence, state=...), then as in recover",

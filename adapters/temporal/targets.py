@@ -17,7 +17,7 @@ def resume_conformance_targets() -> list[Target]:
             id="temporal/dev-server",
             factory="resume_conformance.adapters.temporal.adapter:TemporalAdapter",
             summary="Workflows and activities on a private development server",
-            requires=("temporalio",),
+            requires=("temporalio>=1.22.0",),
             calls={
                 "start": "Worker(...).run(), and client.start_workflow(..., id=...)",
                 "recover": "Worker(...).run() on the same task queue",

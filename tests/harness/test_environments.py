@@ -66,7 +66,7 @@ def test_a_bare_interpreter_runs_the_reference_and_is_told_what_to_install(tmp_p
     done = command("run", "--python", "bare", "--scenario", "values", "--strict", cwd=tmp_path)
     assert done.returncode == 0
     assert [target["id"] for target in results_in(tmp_path)["targets"]] == ["reference/sqlite"]
-    assert "pip install crewai" in done.output
+    assert "pip install 'crewai>=" in done.output
 
 
 @pytest.mark.parametrize("words", [["--python", "nowhere"], ["--python", "true"], ["--with", "=1"]])

@@ -30,5 +30,5 @@ def test_an_install_adds_one_package_and_runs_anywhere(tmp_path, source):
     done = subprocess.run(words, cwd=empty, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert verdicts_in(empty)["reference/sqlite", "approval/reply"]["CO"] == "pass"
-    assert "pip install langgraph" in done.stdout
+    assert "pip install 'langgraph>=" in done.stdout
     assert (empty / "resume-report" / "index.html").exists()

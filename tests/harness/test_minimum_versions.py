@@ -1,0 +1,37 @@
+"""The oldest release that each adapter is known to drive."""
+
+import tomllib
+
+from packaging.requirements import Requirement
+from support import ROOT, command
+
+from resume_conformance.harness.planning.discovery import discover
+
+EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+
+
+def minimums(requirements):
+    parsed = (Requirement(text) for text in requirements)
+    return {
+        (r.name, next((s.version for s in r.specifier if s.operator == ">="), None))
+        for r in parsed
+        if r.name != "resume-conformance"
+    }
+
+
+def test_each_extra_has_a_minimum_and_each_target_has_that_of_an_extra():
+    extras = minimums(r for name in EXTRAS.keys() - {"test", "lint"} for r in EXTRAS[name])
+    assert [name for name, minimum in extras if minimum is None] == []
+    found = discover(None)
+    assert minimums(r for id_ in found.built_in for r in found.targets[id_].requires) <= extras
+
+
+def test_crewai_is_left_out_on_the_python_that_it_does_not_support():
+    [crewai] = map(Requirement, EXTRAS["crewai"])
+    wanted = [crewai.marker.evaluate({"python_version": v}) for v in ("3.11", "3.13", "3.14")]
+    assert wanted == [True, True, False]
+
+
+def test_list_gives_the_command_for_a_target_that_is_not_installed(unruly):
+    wanted = "resume-conformance run --target absent/one --with 'no-such-framework>=2'"
+    assert wanted in command("list", cwd=unruly).output
