@@ -11,12 +11,12 @@ _CALLS = {
 
 
 def resume_conformance_targets() -> list[Target]:
-    return [
+    rows = [
         Target(
             id="autogen/team",
             factory="resume_conformance.adapters.autogen.handoffs:HandoffAdapter",
             summary="A Swarm, saved by the application between turns",
-            requires=("autogen-agentchat",),
+            requires=("autogen-agentchat>=0.7.0",),
             also_report=("autogen-core",),
             calls=_CALLS,
             known=known_issues.TEAM,
@@ -25,9 +25,17 @@ def resume_conformance_targets() -> list[Target]:
             id="autogen/graph-flow",
             factory="resume_conformance.adapters.autogen.graph_flow:GraphFlowAdapter",
             summary="A GraphFlow, saved by the application between turns",
-            requires=("autogen-agentchat",),
+            requires=("autogen-agentchat>=0.7.0",),
             also_report=("autogen-core",),
             calls=_CALLS,
             known=known_issues.GRAPH_FLOW,
+        ),
+    ]
+    module, recipe = "resume_conformance.adapters.autogen.workaround", "adapters/autogen/recipe.py"
+    return [
+        *rows,
+        rows[0].workaround("autogen-team", f"{module}:TeamWithRecipe", recipe),
+        rows[1].workaround(
+            "autogen-graph-flow", f"{module}:GraphFlowWithRecipe", recipe, known=[known_issues.LOOP]
         ),
     ]

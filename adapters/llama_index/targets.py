@@ -18,13 +18,13 @@ _SERVER_CALLS = {
 
 
 def resume_conformance_targets() -> list[Target]:
-    return [
+    rows = [
         Target(
             id="llama-index/snapshot",
             factory=f"{_PACKAGE}.snapshot:SnapshotAdapter",
             summary="The documented checkpoint loop; a step asks with wait_for_event",
             options={"asking": "wait"},
-            requires=("llama-index-workflows",),
+            requires=("llama-index-workflows>=2.17.0",),
             calls=_SNAPSHOT_CALLS,
             known=known_issues.SNAPSHOT,
         ),
@@ -33,7 +33,7 @@ def resume_conformance_targets() -> list[Target]:
             factory=f"{_PACKAGE}.snapshot:SnapshotAdapter",
             summary="The documented checkpoint loop; one step asks and another takes the answer",
             options={"asking": "pair"},
-            requires=("llama-index-workflows",),
+            requires=("llama-index-workflows>=2.17.0",),
             calls=_SNAPSHOT_CALLS,
             known=known_issues.SNAPSHOT_PAIR,
         ),
@@ -41,9 +41,11 @@ def resume_conformance_targets() -> list[Target]:
             id="llama-index/server",
             factory=f"{_PACKAGE}.server:ServerAdapter",
             summary="WorkflowServer on SQLite, restarted only once the run is 30 s old",
-            requires=("llama-agents-server", "llama-index-workflows"),
+            requires=("llama-agents-server>=0.5.0", "llama-index-workflows>=2.17.0"),
             calls=_SERVER_CALLS,
             default=False,
             known=known_issues.SERVER,
         ),
     ]
+    factory, recipe = f"{_PACKAGE}.workaround:WithRecipe", "adapters/llama_index/recipe.py"
+    return [*rows, rows[1].workaround("llama-index", factory, recipe)]

@@ -5,13 +5,13 @@ from resume_conformance.adapters.pydantic_graph.known_issues import KNOWN
 
 
 def resume_conformance_targets() -> list[Target]:
-    return [
+    rows = [
         Target(
             id="pydantic-graph/file",
             factory="resume_conformance.adapters.pydantic_graph.adapter:FileAdapter",
             summary="Graph on FileStatePersistence, which exists only before 2.0",
             # Unpinned, so that on 2.x the row can say why it is unsupported.
-            requires=("pydantic-graph",),
+            requires=("pydantic-graph>=1.0.0,<2",),
             also_report=("pydantic",),
             calls={
                 "start": "graph.initialize(first, persistence, state=...), then as in recover",
@@ -23,3 +23,6 @@ def resume_conformance_targets() -> list[Target]:
             known=KNOWN,
         )
     ]
+    factory = "resume_conformance.adapters.pydantic_graph.workaround:WithRecipe"
+    recipe = "adapters/pydantic_graph/recipe.py"
+    return [*rows, rows[0].workaround("pydantic-graph", factory, recipe)]
