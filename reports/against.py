@@ -1,5 +1,6 @@
 """`--against`: which faults are a target's own, and which it shares with another."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -19,6 +20,7 @@ class Fault:
     property: Property
     theirs: Verdict | None
     verdict: Verdict
+    other: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,23 +44,28 @@ class Split:
         return bool(self.yours or self.undecided or not self.complete or not ran)
 
 
-def split(results: Results, other_target_id: str) -> Split:
+def split(results: Results, other_target_id: str, counterparts: Mapping[str, str] = {}) -> Split:
     """Compare every other target with that one, by scenario and property.
 
     A `fail` is yours unless the other fails too. So is an `unknown` where the other passes, or
-    refusing to recover would look safe. Your `unsupported` never counts.
+    refusing to recover would look safe. Your `unsupported` never counts. A target in
+    `counterparts` is compared with the one that is named there instead.
     """
     known = [target.id for target in results.targets]
     if other_target_id not in known and results.complete:
         raise InputError(
             printable(f"{other_target_id} was not run. {suggest(other_target_id, known)}")
         )
-    theirs = {t.scenario: t.verdicts for t in results.trials if t.target == other_target_id}
-    trials = [trial for trial in results.trials if trial.target != other_target_id]
+    others = {other_target_id, *counterparts.values()}
+    theirs = {(t.target, t.scenario): t.verdicts for t in results.trials if t.target in others}
+    trials = [trial for trial in results.trials if trial.target not in others]
     yours, shared, undecided = [], [], []
     for trial in sorted(trials, key=lambda trial: trial.target):
+        other = counterparts.get(trial.target, other_target_id)
         for name, verdict in trial.verdicts.items():
-            fault = Fault(trial, name, theirs.get(trial.scenario, {}).get(name), verdict)
+            fault = Fault(
+                trial, name, theirs.get((other, trial.scenario), {}).get(name), verdict, other
+            )
             match verdict, fault.theirs:
                 case ("error", _) | ("fail" | "unknown", "error"):
                     undecided.append(fault)
@@ -83,10 +90,10 @@ def describe(split: Split) -> str:
 
 
 def findings(split: Split) -> str:
-    lines = ["Yours:", *_listing(split, _telling(split.yours), advise=True), ""]
-    lines += [f"Shared with {split.other}:", *_listing(split, split.shared), ""]
+    lines = ["Yours:", *_listing(_telling(split.yours), advise=True), ""]
+    lines += [f"Shared with {split.other}:", *_listing(split.shared), ""]
     if split.undecided:
-        lines += ["Not compared, because of an error:", *_listing(split, split.undecided), ""]
+        lines += ["Not compared, because of an error:", *_listing(split.undecided), ""]
     return "\n".join(map(printable, lines))
 
 
@@ -100,20 +107,23 @@ def _telling(faults: tuple[Fault, ...]) -> tuple[Fault, ...]:
     )
 
 
-def _listing(split: Split, faults: tuple[Fault, ...], advise: bool = False) -> list[str]:
-    """Each kind of fault once, with its first trial."""
-    lines = []
+def _listing(faults: tuple[Fault, ...], advise: bool = False) -> list[str]:
+    """Each kind of fault once for each target. A shared one is explained only the first time."""
+    lines, told = [], set()
     for target, of_target in groupby(faults, lambda fault: fault.trial.target):
         lines.append(f"  {target}")
         kinds: dict[tuple[str, ...], list[Fault]] = {}
         for fault in of_target:
             kinds.setdefault(_kind(fault), []).append(fault)
-        for first, *others in kinds.values():
+        for kind, (first, *others) in kinds.items():
             trial, name = first.trial, first.property
-            marks = [f"{split.other}: {first.theirs or 'not run'}", *trial_marks(trial)]
+            marks = [f"{first.other}: {first.theirs or 'not run'}", *trial_marks(trial)]
             if others:
                 marks.append(f"also in {counted(len(others), 'more trial')}")
             lines.append(f"    {trial.scenario}: {name} {first.verdict} ({'; '.join(marks)})")
+            if kind in told and not advise:
+                continue
+            told.add(kind)
             advice = (f.advice for f in trial.findings if advise and f.property == name)
             said = (*explanations(trial, [name]), *dict.fromkeys(advice), trial.rerun)
             lines += (f"      {line}" for line in said if line)

@@ -28,7 +28,7 @@ from resume_conformance.adapters.agent_framework.graph import (
 )
 
 
-class _Storage(FileCheckpointStorage):
+class Storage(FileCheckpointStorage):
     def __init__(self, run: Run) -> None:
         own_types = [Progress, *(m for f in run.fields.values() for m in _models_in(f.type))]
         allowed = [f"{kind.__module__}:{kind.__qualname__}" for kind in own_types]
@@ -63,7 +63,7 @@ class FileAdapter(Adapter):
     lacks: Mapping[Ability, str] = NO_API
 
     def open(self, run: Run) -> None:
-        self._storage = _Storage(run)
+        self._storage = Storage(run)
 
     async def start(self, run: Run) -> Outcome:
         return await self._drive(run, message="Begin.")
@@ -85,7 +85,7 @@ class FileAdapter(Adapter):
         return await self._drive(run, checkpoint_id=parked, responses={request: answer})
 
     async def damage_store(self, run: Run, damage: Damage) -> bool:
-        latest = await _Storage(run).latest_id()
+        latest = await Storage(run).latest_id()
         if latest is None:
             return False
         path = run.store / f"{latest}.json"

@@ -15,7 +15,8 @@ _RACING = Known(
     nothing claims the request. With 2, 16 or 64 racers, the gated step runs 2, 16 and 64 times, and
     a yes and a no both take effect. If another question follows, each racer asks it under a new
     request id, and only the id in the latest checkpoint can be answered. A duplicate that comes
-    after the first reply was saved is refused.""",
+    after the first reply was saved is refused, except by a `@workflow` whose gated step is still
+    at work.""",
     example="approval/racing-replies-2",
     reproduction=f"{_SCRIPTS}racing_replies.py",
 )
@@ -58,5 +59,18 @@ _STATELESS = Known(
     example="linear/stateless-checkpoint",
     reproduction=f"{_SCRIPTS}lost_checkpoint.py",
 )
+_NO_STEP_RESULTS = Known(
+    ["CV"],
+    "Load the checkpoint first, and check that its state is not empty.",
+    codes=["silent-restart"],
+    faults=["stateless"],
+    id="agent-framework-functional-stateless",
+    title="A `@workflow` whose checkpoint lacks its state starts anew",
+    explanation="""The state holds the results of finished steps. A missing one is read as empty, so
+    every step runs again.""",
+    example="linear/stateless-checkpoint",
+    reproduction=f"{_SCRIPTS}functional_stateless.py",
+)
 
 FILE = (_RACING, _WRITE_FAILS, _SUPERSTEP, _STATELESS)
+FUNCTIONAL = (_RACING, _NO_STEP_RESULTS)

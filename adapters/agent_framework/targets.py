@@ -4,6 +4,10 @@ from resume_conformance import Target
 from resume_conformance.adapters.agent_framework import known_issues
 
 _ENV = {"AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true"}
+_ALLOW = (
+    "Give each run a workflow name and a folder of its own, and list your classes in "
+    "allowed_checkpoint_types."
+)
 
 
 def resume_conformance_targets() -> list[Target]:
@@ -25,6 +29,28 @@ def resume_conformance_targets() -> list[Target]:
                 "concurrent.futures.thread",
             ),
             known=known_issues.FILE,
+            user_must=[_ALLOW],
+        ),
+        Target(
+            id="agent-framework/functional",
+            factory="resume_conformance.adapters.agent_framework.functional:FunctionalAdapter",
+            summary="A @workflow function (experimental), with a checkpoint after each @step",
+            requires=("agent-framework-core>=1.19.0",),
+            calls={
+                "start": "my_workflow.build(checkpoint_storage=storage).run(task)",
+                "recover": "workflow.run(checkpoint_id=...), with the id from storage.get_latest",
+                "reply": "workflow.run(checkpoint_id=latest, responses={request_id: answer})",
+                "fork": "workflow.run(checkpoint_id=parked), with or without responses=",
+            },
+            env=_ENV,
+            default=False,
+            known=known_issues.FUNCTIONAL,
+            user_must=[
+                _ALLOW,
+                "Call request_info inside a @step, since only the results of steps are saved.",
+                "Give each request an id that names its question and round, and each step that "
+                "closes over variables a replay_key.",
+            ],
         ),
         Target(
             id="agent-framework/durable-task",

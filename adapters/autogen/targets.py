@@ -8,6 +8,11 @@ _CALLS = {
     "recover": "team.load_state(saved), then team.run()",
     "reply": "team.load_state(saved), then team.run(task=HandoffMessage(...))",
 }
+_USER_MUST = (
+    "Run one turn at a time with max_turns=1, and save the team's state after each.",
+    "Send each answer to the agent that the question names, and keep each agent's own last "
+    "message in its saved state.",
+)
 
 
 def resume_conformance_targets() -> list[Target]:
@@ -19,6 +24,7 @@ def resume_conformance_targets() -> list[Target]:
             requires=("autogen-agentchat>=0.7.0",),
             also_report=("autogen-core",),
             calls=_CALLS,
+            user_must=_USER_MUST,
             known=known_issues.TEAM,
         ),
         Target(
@@ -28,6 +34,7 @@ def resume_conformance_targets() -> list[Target]:
             requires=("autogen-agentchat>=0.7.0",),
             also_report=("autogen-core",),
             calls=_CALLS,
+            user_must=_USER_MUST,
             known=known_issues.GRAPH_FLOW,
         ),
     ]

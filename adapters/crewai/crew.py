@@ -4,9 +4,9 @@ import io
 import json
 import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
-from crewai import Crew, Task
+from crewai import Crew, RuntimeState, Task
 from crewai.core.providers.human_input import SyncHumanInputProvider, set_provider
 from crewai.events.event_bus import crewai_event_bus
 from crewai.state import JsonProvider
@@ -90,8 +90,7 @@ class CheckpointedCrew(Adapter):
             )
             for step in run.steps().values()
         ]
-        config = self.checkpoints.config("task_completed")
-        return self._kickoff(Crew(agents=[agent], tasks=tasks, checkpoint=config), {})
+        return self._kickoff(Crew(agents=[agent], tasks=tasks, checkpoint=self._config()), {})
 
     def recover(self, run: Run) -> Outcome:
         return self._kickoff(self._restored(), {})
@@ -111,6 +110,9 @@ class CheckpointedCrew(Adapter):
             lambda text: damaged_json(text, damage, "entities", 0, "tasks", 0, "output")
         )
 
+    def _config(self) -> Any:
+        return self.checkpoints.config("task_completed")
+
     def _restored(self) -> Crew:
         return Crew.from_checkpoint(stores.restoring(self.checkpoints.newest()))
 
@@ -121,3 +123,27 @@ class CheckpointedCrew(Adapter):
         except LeftWaiting as waiting:
             return Parked([Asked(str(waiting), self.checkpoints.newest())])
         return Finished(fields_in("\n".join(task.output.raw for task in crew.tasks if task.output)))
+
+
+class ManuallyCheckpointedCrew(CheckpointedCrew):
+    """Automatic checkpoints are off, and a callback writes one after each task."""
+
+    location: ClassVar[str]
+
+    def _config(self) -> Any:
+        return None
+
+    def _kickoff(self, crew: Crew, answers: Mapping[str, str]) -> Outcome:
+        ManuallyCheckpointedCrew.location = str(self.checkpoints.location)
+        # CrewAI makes its runtime state by itself only for automatic checkpoints.
+        if crewai_event_bus.runtime_state is None:
+            crewai_event_bus.set_runtime_state(RuntimeState(root=[crew]))
+        crew.task_callback = write_checkpoint
+        return super()._kickoff(crew, answers)
+
+
+def write_checkpoint(output: object) -> None:
+    # The flush leaves no handler to add an event while the record of events is serialized.
+    crewai_event_bus.flush()
+    assert crewai_event_bus.runtime_state is not None
+    crewai_event_bus.runtime_state.checkpoint(ManuallyCheckpointedCrew.location)

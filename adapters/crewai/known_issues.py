@@ -217,3 +217,4 @@ CREW = (
     # With one checkpoint missing, a Crew goes back to the one before.
     replace(_PANIC, properties=["PC", "EO", "CO", "RD"], errors=()),
 )
+MANUAL_CREW = CREW[:1]

@@ -7,6 +7,27 @@ from resume_conformance.adapters.crewai.sqlite_version import sqlite_shortfall
 PACKAGE = "resume_conformance.adapters.crewai"
 REQUIRES = ("crewai>=1.15.1",)
 
+_CREW_CALLS = {
+    "start": "Crew(agents, tasks, checkpoint=CheckpointConfig(location)).kickoff()",
+    "recover": "Crew.from_checkpoint(CheckpointConfig(restore_from=newest)).kickoff()",
+    "reply": "the same, typing the answer at the prompt of Task(human_input=True)",
+    "fork": "Crew.fork(CheckpointConfig(restore_from=parked)).kickoff()",
+}
+_OWN_ID = "Choose the flow's id, and keep it outside the flow."
+_NEWEST = "Find the run's newest checkpoint, and stop if there is none."
+_CONFIG_AGAIN = "Pass the checkpoint settings again to a restored or answered Flow."
+_FLUSH = (
+    "Call crewai_event_bus.flush() at the top of each router and of each listener of an answer, "
+    "so that the checkpoint before it is written first."
+)
+_CHECK_FEEDBACK = (
+    "In the listener of an answer, raise if its argument is not the feedback. "
+    "A restored Flow can pass None."
+)
+_OWN_QUESTION = (
+    "Type an answer only at the prompt of its own question. CrewAI records no open question."
+)
+
 
 def _checkpoint_calls(provider: str) -> dict[str, str]:
     config = f'CheckpointConfig(on_events=["method_execution_finished"], provider={provider}())'
@@ -33,6 +54,7 @@ def resume_conformance_targets() -> list[Target]:
                 "reply": "MyFlow.from_pending(flow_id).resume(answer)",
             },
             known=known_issues.PERSIST,
+            user_must=[_OWN_ID, _CHECK_FEEDBACK],
         ),
         Target(
             "crewai/checkpoint-json",
@@ -41,6 +63,7 @@ def resume_conformance_targets() -> list[Target]:
             requires=REQUIRES,
             calls=_checkpoint_calls("JsonProvider"),
             known=known_issues.CHECKPOINTED_FLOW,
+            user_must=[_NEWEST, _CONFIG_AGAIN, _FLUSH, _CHECK_FEEDBACK],
         ),
         Target(
             "crewai/checkpoint-sqlite",
@@ -51,20 +74,34 @@ def resume_conformance_targets() -> list[Target]:
             default=False,
             missing=sqlite_shortfall(),
             known=known_issues.CHECKPOINTED_FLOW,
+            user_must=[_NEWEST, _CONFIG_AGAIN, _FLUSH, _CHECK_FEEDBACK],
         ),
         Target(
             "crewai/crew",
             f"{PACKAGE}.crew:CheckpointedCrew",
             "A Crew with a scripted LLM and a checkpoint after each task, stored in JSON files",
             requires=REQUIRES,
-            calls={
-                "start": "Crew(agents, tasks, checkpoint=CheckpointConfig(location)).kickoff()",
-                "recover": "Crew.from_checkpoint(CheckpointConfig(restore_from=newest)).kickoff()",
-                "reply": "the same, typing the answer at the prompt of Task(human_input=True)",
-                "fork": "Crew.fork(CheckpointConfig(restore_from=parked)).kickoff()",
-            },
+            calls=_CREW_CALLS,
             default=False,
             known=known_issues.CREW,
+            user_must=[_NEWEST, _OWN_QUESTION],
+        ),
+        Target(
+            "crewai/crew-manual",
+            f"{PACKAGE}.crew:ManuallyCheckpointedCrew",
+            "As crewai/crew, with a checkpoint that a callback writes after each task",
+            requires=REQUIRES,
+            calls=_CREW_CALLS | {"start": "Crew(agents, tasks, task_callback=save).kickoff()"},
+            default=False,
+            env={"CREWAI_DESERIALIZE_CALLBACKS": "1"},
+            known=known_issues.MANUAL_CREW,
+            user_must=[
+                "After each task, call crewai_event_bus.flush() and then "
+                "crewai_event_bus.runtime_state.checkpoint(location).",
+                "Set CREWAI_DESERIALIZE_CALLBACKS=1, since the checkpoint names that callback.",
+                _NEWEST,
+                _OWN_QUESTION,
+            ],
         ),
     ]
     factory, recipe = f"{PACKAGE}.workaround:WithRecipe", "adapters/crewai/recipe.py"

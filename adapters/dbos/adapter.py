@@ -47,6 +47,9 @@ class DBOSAdapter(Adapter):
         "unaddressed-reply": "a message with no topic never reaches a recv that names one",
     }
 
+    def __init__(self, keyed_replies: bool = True) -> None:
+        self._keyed_replies = keyed_replies
+
     def open(self, run: Run) -> None:
         self._url = store.database_url(run)
         self._earlier_attempts: dict[str, int | None] = {}
@@ -72,7 +75,8 @@ class DBOSAdapter(Adapter):
 
     def reply(self, run: Run, asked: Asked, answer: str) -> None:
         workflow_id, step = asked.address[-1]
-        self._client.send(workflow_id, answer, asked.question, idempotency_key=f"step-{step}")
+        key = f"step-{step}" if self._keyed_replies else None
+        self._client.send(workflow_id, answer, asked.question, idempotency_key=key)
 
     def fork(self, run: Run, asked: Asked) -> None:
         """A question inside a child is forked there, and each parent then takes the new child."""

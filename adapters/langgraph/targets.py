@@ -11,6 +11,10 @@ from resume_conformance.adapters.langgraph.known_issues import KNOWN
 
 _PACKAGE = "resume_conformance.adapters.langgraph"
 _SQLITE = ("langgraph>=0.6.0", "langgraph-checkpoint-sqlite>=2.0.11")
+_USER_MUST = {
+    "functional": ["Raise max_concurrency, since a task that waits for another holds a thread."],
+    "remit": ["Set remit_inspect when you only read a parked run, or the read claims its answer."],
+}
 
 
 def resume_conformance_targets() -> list[Target]:
@@ -40,18 +44,25 @@ def resume_conformance_targets() -> list[Target]:
     return [*rows, rows[0].workaround("langgraph", factory, recipe)]
 
 
-def custom_target(factory: str, search_path: Sequence[str]) -> Target:
-    """`langgraph/custom`, on the saver from `MODULE:FACTORY`. Other text is an `AdapterMistake`."""
+def custom_targets(factory: str, search_path: Sequence[str]) -> list[Target]:
+    """The rows for the saver from `MODULE:FACTORY`. Other text is an `AdapterMistake`."""
     module, _ = split_factory(factory)
-    return _target(
-        "custom",
-        "custom:Custom",
-        f"StateGraph on the saver from {factory}",
-        ["langgraph>=0.6.0"],
-        options={"saver": factory},
-        search_path=search_path,
-        preload=[module],
-    )
+    return [
+        _target(
+            profile,
+            "custom:Custom",
+            f"StateGraph on the saver from {factory}{how}",
+            ["langgraph"],
+            durability,
+            options={"saver": factory},
+            search_path=search_path,
+            preload=[module],
+        )
+        for profile, durability, how in (
+            ("custom", "sync", ""),
+            ("custom-async", "async", ", with LangGraph's default durability"),
+        )
+    ]
 
 
 def _postgres_target() -> Target:
@@ -94,5 +105,6 @@ def _target(
         also_report=["langgraph-checkpoint"],
         calls=calls,
         known=KNOWN[profile],
+        user_must=_USER_MUST.get(profile, ()),
         **details,
     )

@@ -118,4 +118,5 @@ SERVER = (
     replace(_TWICE, example="", workaround=""),
     _QUESTION_LOST,
 )
-PROMPT_SERVER = (_YOUNG_RUN, *SERVER)
+PROMPT_SERVER = (_YOUNG_RUN, *SERVER[:2])
+ON_DBOS = SERVER

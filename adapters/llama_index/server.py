@@ -15,7 +15,7 @@ import uvicorn
 import uvicorn.lifespan.on
 import uvicorn.protocols.http.auto
 from llama_agents.client import WorkflowClient  # type: ignore[import-untyped]
-from llama_agents.server import HandlerQuery, WorkflowServer
+from llama_agents.server import AbstractWorkflowStore, HandlerQuery, WorkflowServer
 from workflows.events import Event
 
 from resume_conformance import Adapter, Asked, Damage, Failed, Finished, Outcome, Parked, Run
@@ -35,10 +35,10 @@ class ServerAdapter(Adapter):
         "fork-with-answer": _NO_FORK,
         "concurrent-recovery": "SqliteWorkflowStore is documented for a single process",
     }
-    # A starting server passes over runs younger than this, and no setting changes that.
-    recovery_delay: float = 30
 
-    def __init__(self) -> None:
+    def __init__(self, restart_after: float = 30) -> None:
+        """A starting server passes over runs younger than 30 s, and no setting changes that."""
+        self.recovery_delay = restart_after
         self._serving: tuple[uvicorn.Server, asyncio.Task[None]] | None = None
         self._stream = StreamView()
 
@@ -89,10 +89,13 @@ class ServerAdapter(Adapter):
     def damage_store(self, run: Run, damage: Damage) -> bool:
         return damage_newest(run, damage)
 
+    def _new_server(self, run: Run) -> WorkflowServer:
+        self._store: AbstractWorkflowStore = WatchedStore(run)
+        return WorkflowServer(workflow_store=self._store)
+
     def _build_server(self, run: Run) -> WorkflowServer:
         _address_file(run).unlink(missing_ok=True)  # The old port may be another program's by now.
-        self._store = WatchedStore(run)
-        server = WorkflowServer(workflow_store=self._store)
+        server = self._new_server(run)
         events: list[type[Event]] = [Question, AnswerTaken, *self._steps.answers.values()]
         server.add_workflow(_WORKFLOW, self._steps.workflow, additional_events=events)
         return server

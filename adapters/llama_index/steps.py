@@ -43,7 +43,7 @@ def missing_shapes(asking: Asking) -> dict[Ability, str]:
 
 
 class Steps:
-    def __init__(self, run: Run, asking: Asking, state_base: Any = None) -> None:
+    def __init__(self, run: Run, asking: Asking, state_base: Any = None, **options: Any) -> None:
         self._run = run
         self._class: Any = type("RunWorkflow", (Workflow,), {"__module__": __name__})
         self.state = state_model(run, state_base)
@@ -60,7 +60,7 @@ class Steps:
                 self._add_pair(link)
             else:
                 self._add_step(link)
-        self.workflow: Workflow = self._class()
+        self.workflow: Workflow = self._class(**options)
 
     def answer(self, prompt: str, response: str) -> Answer:
         event_class = self.answers[Asked(prompt).question]

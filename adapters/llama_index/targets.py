@@ -10,11 +10,14 @@ _SNAPSHOT_CALLS = {
     "reply": "as in recover, then handler.send_event(HumanResponseEvent)",
     "fork": "workflow.run(ctx=Context.from_dict(workflow, snapshot_at_the_question))",
 }
+_SERVER = ("llama-agents-server>=0.5.0", "llama-index-workflows>=2.17.0")
 _SERVER_CALLS = {
     "start": "client.run_workflow_nowait(name, handler_id=...)",
     "recover": "start a new server on the store, once an interrupted run is 30 s old",
     "reply": "client.send_event(handler_id, HumanResponseEvent)",
 }
+_OWN_LOOP = "Save a snapshot after each step and each question, and replace its file atomically."
+_OWN_QUESTIONS = "Follow the event stream to know which questions are open."
 
 
 def resume_conformance_targets() -> list[Target]:
@@ -27,6 +30,7 @@ def resume_conformance_targets() -> list[Target]:
             requires=("llama-index-workflows>=2.17.0",),
             calls=_SNAPSHOT_CALLS,
             known=known_issues.SNAPSHOT,
+            user_must=[_OWN_LOOP, _OWN_QUESTIONS],
         ),
         Target(
             id="llama-index/snapshot-pair",
@@ -36,15 +40,50 @@ def resume_conformance_targets() -> list[Target]:
             requires=("llama-index-workflows>=2.17.0",),
             calls=_SNAPSHOT_CALLS,
             known=known_issues.SNAPSHOT_PAIR,
+            user_must=[
+                _OWN_LOOP,
+                _OWN_QUESTIONS,
+                "Give each question's answer its own event class.",
+            ],
         ),
         Target(
             id="llama-index/server",
             factory=f"{_PACKAGE}.server:ServerAdapter",
             summary="WorkflowServer on SQLite, restarted only once the run is 30 s old",
-            requires=("llama-agents-server>=0.5.0", "llama-index-workflows>=2.17.0"),
+            requires=_SERVER,
             calls=_SERVER_CALLS,
             default=False,
             known=known_issues.SERVER,
+            user_must=[
+                "After a crash, wait until every run is 30 s old before you restart the server. "
+                "llama-index/server-prompt shows what happens otherwise.",
+                _OWN_QUESTIONS,
+            ],
+        ),
+        Target(
+            id="llama-index/server-prompt",
+            factory=f"{_PACKAGE}.server:ServerAdapter",
+            summary="WorkflowServer on SQLite, restarted at once",
+            options={"restart_after": 0},
+            requires=_SERVER,
+            calls=_SERVER_CALLS | {"recover": "start a new server on the store"},
+            default=False,
+            known=known_issues.PROMPT_SERVER,
+            user_must=[_OWN_QUESTIONS],
+        ),
+        Target(
+            id="llama-index/dbos",
+            factory=f"{_PACKAGE}.on_dbos:OnDBOS",
+            summary="WorkflowServer on DBOSRuntime and SQLite, restarted at once",
+            requires=("llama-agents-dbos>=0.7.0", "dbos<3", *_SERVER),
+            calls=_SERVER_CALLS | {"recover": "start a new server on the database"},
+            preload=("dbos._sys_db_sqlite", "sqlalchemy.dialects.sqlite"),
+            default=False,
+            known=known_issues.ON_DBOS,
+            user_must=[
+                "Fix application_version, or a deploy strands the runs that are parked.",
+                _OWN_QUESTIONS,
+            ],
         ),
     ]
     factory, recipe = f"{_PACKAGE}.workaround:WithRecipe", "adapters/llama_index/recipe.py"

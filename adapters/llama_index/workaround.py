@@ -43,8 +43,9 @@ class WithRecipe(SnapshotAdapter):
 
     async def _outcome(self, run: Run, record: Any) -> Outcome:
         if record.questions:
-            kept = shutil.copy(_file(run), run.store / f"parked-{uuid4()}.json")
-            return Parked([Asked(each["prompt"], kept.name) for each in record.questions])
+            kept = f"parked-{uuid4()}.json"
+            shutil.copy(_file(run), run.store / kept)
+            return Parked([Asked(each["prompt"], kept) for each in record.questions])
         context: Context[Any] = Context.from_dict(self._steps.workflow, record.context)
         return Finished(dict(await context.store.get_state()))
 

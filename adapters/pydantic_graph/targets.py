@@ -21,6 +21,10 @@ def resume_conformance_targets() -> list[Target]:
                 "graph.initialize(...) or, with the answer, to graph.iter(...)",
             },
             known=KNOWN,
+            user_must=[
+                "Make each question a node at which the caller stops, and which asks again if a "
+                "recovery runs it.",
+            ],
         )
     ]
     factory = "resume_conformance.adapters.pydantic_graph.workaround:WithRecipe"

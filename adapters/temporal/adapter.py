@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from uuid import uuid4
 
 from temporalio.api.common.v1 import WorkflowExecution
@@ -34,7 +34,7 @@ from resume_conformance.adapters.temporal.progress import Progress
 from resume_conformance.adapters.temporal.server import dev_server
 from resume_conformance.adapters.temporal.workflows import AnyWorkflow
 
-_SHARED = "the server keeps every run in one database, and no client can {} one run's history"
+_SHARED = "this target's server holds all runs in its memory; temporal/db-file tests that"
 
 
 class TemporalAdapter(Adapter):
@@ -53,10 +53,17 @@ class TemporalAdapter(Adapter):
     lacks: Mapping[Ability, str] = {
         "fork-with-answer": "a reset and the signal that follows it are two calls",
         "unaddressed-reply": "there is one form of signal; what it names is up to the workflow",
-        "damage-store": _SHARED.format("edit"),
-        "copy-store": _SHARED.format("put back a copy of"),
+        "damage-store": _SHARED,
+        "copy-store": _SHARED,
     }
     recovery_delay = workflows.DEATH_NOTICED.total_seconds()
+
+    def __init__(self, answers: Literal["by-question", "signal", "update"] = "by-question") -> None:
+        """With `signal` or `update`, the workflow has one slot for the latest answer."""
+        self._answers = answers
+        if answers != "by-question":
+            one_slot = "a workflow with one slot for answers can wait for only one at a time"
+            self.lacks = {**self.lacks, "parallel-questions": one_slot}
 
     @contextmanager
     def serve(self, folder: Path) -> Iterator[Mapping[str, Any]]:
@@ -64,7 +71,10 @@ class TemporalAdapter(Adapter):
             yield {"address": address}
 
     async def open(self, run: Run) -> None:
-        self._client = await Client.connect(run.server["address"])
+        await self._connect(run, run.server["address"])
+
+    async def _connect(self, run: Run, address: str) -> None:
+        self._client = await Client.connect(address)
         self._schema = workflows.state_class(run)
         self._progress = Progress(self._client)
 
@@ -84,8 +94,12 @@ class TemporalAdapter(Adapter):
 
     async def reply(self, run: Run, asked: Asked, answer: str) -> None:
         handle = self._client.get_workflow_handle(asked.address["workflow"])
-        async with run.writing("signal"):
-            await handle.signal(AnyWorkflow.answer, args=[asked.prompt, answer])
+        arguments = [asked.prompt, answer]
+        async with run.writing("answer"):
+            if self._answers == "update":
+                await handle.execute_update("answer_as_update", args=arguments, id=asked.prompt)
+            else:
+                await handle.signal(AnyWorkflow.answer, args=arguments)
 
     async def fork(self, run: Run, asked: Asked) -> None:
         if asked.address["workflow"] != run.id:
@@ -101,7 +115,8 @@ class TemporalAdapter(Adapter):
                 ),
                 workflow_task_finish_event_id=asked.address["task"],
                 reset_reapply_exclude_types=[
-                    ResetReapplyExcludeType.RESET_REAPPLY_EXCLUDE_TYPE_SIGNAL
+                    ResetReapplyExcludeType.RESET_REAPPLY_EXCLUDE_TYPE_SIGNAL,
+                    ResetReapplyExcludeType.RESET_REAPPLY_EXCLUDE_TYPE_UPDATE,
                 ],
                 reason="to answer differently",
                 request_id=str(uuid4()),
@@ -144,6 +159,7 @@ class TemporalAdapter(Adapter):
         # A step is saved by reporting its result to the server. No interceptor surrounds that.
         watch_writes(run, CoreWorker, "complete_activity_task")
         AnyWorkflow.run, AnyWorkflow.schema = run, self._schema
+        AnyWorkflow.one_slot = self._answers != "by-question"
         steps = run.steps().values()
         worker = Worker(
             self._client,

@@ -17,3 +17,29 @@ UNDECODABLE = Known(
     example="linear/invalid-state",
     reproduction="examples/reproductions/temporal_invalid_result.py",
 )
+DUPLICATE_SIGNAL = Known(
+    ["CO"],
+    "Send each answer as an Update whose id names its question. The server then drops duplicates.",
+    codes=["answer-strayed"],
+    announced="https://docs.temporal.io/handling-messages#exactly-once-message-processing",
+    id="temporal-signal-repeats",
+    title="A signal that is sent twice arrives twice",
+    explanation="""A workflow that keeps only the latest answer takes the duplicate for the next
+    question. Temporal leaves it to the workflow to recognise a repeated signal, as
+    `temporal/dev-server` does by keeping each answer under its question.""",
+    example="two-questions/duplicate-reply",
+    reproduction="examples/reproductions/temporal_duplicate_signal.py",
+    workaround="temporal/updates",
+)
+DAMAGED_HISTORY = Known(
+    ["LV"],
+    "Alert on the server's logged errors, and on runs whose history stops growing.",
+    codes=["hung"],
+    faults=["cut", "empty"],
+    id="temporal-damaged-history-waits",
+    title="A run whose stored history is damaged stays `RUNNING`",
+    explanation="""The server cannot read the history, so no worker can replay it. Nothing is done
+    twice, but the run does not fail, and a client that awaits its result gets no error.""",
+    example="linear/damaged-checkpoint",
+    reproduction="examples/reproductions/temporal_damaged_history.py",
+)

@@ -1,4 +1,4 @@
-"""A private development server, with its store in memory."""
+"""A private development server. Its store is in memory, unless an option names a file."""
 
 import shutil
 import socket
@@ -22,14 +22,14 @@ _SETTINGS = {
 
 
 @contextmanager
-def dev_server(folder: Path) -> Iterator[str]:
+def dev_server(folder: Path, *options: str) -> Iterator[str]:
     """Yield its address. It stays in this process's group, and so ends with it."""
     program = shutil.which("temporal")
     if program is None:
         raise AdapterMistake("The `temporal` program is not on the PATH. Fix: install the CLI.")
     port, log = _free_port(), folder / "temporal.log"
     command = [program, "server", "start-dev", "--headless", f"--ip={_HOST}", f"--port={port}"]
-    command += ["--disable-config-env", "--disable-config-file"]
+    command += ["--disable-config-env", "--disable-config-file", *options]
     command += [f"--dynamic-config-value={name}={value}" for name, value in _SETTINGS.items()]
     with log.open("wb") as output:
         server = subprocess.Popen(

@@ -48,10 +48,12 @@ async def _beat() -> None:
 @workflow.defn(dynamic=True, sandboxed=False)
 class AnyWorkflow:
     """Its type is `MAIN` or a sub-workflow's name. Temporal makes the instances, so the worker
-    sets `run` and `schema` on the class."""
+    sets `run`, `schema` and `one_slot` on the class."""
 
     run: ClassVar[Run]
     schema: ClassVar[type[Any]]
+    one_slot: ClassVar[bool]
+    """Whether it keeps only the latest answer, and not each under its question."""
 
     def __init__(self) -> None:
         self._answers: dict[str, str] = {}
@@ -65,7 +67,11 @@ class AnyWorkflow:
 
     @workflow.signal
     def answer(self, prompt: str, answer: str) -> None:
-        self._answers[prompt] = answer
+        self._answers["" if self.one_slot else prompt] = answer
+
+    @workflow.update
+    def answer_as_update(self, prompt: str, answer: str) -> None:
+        self.answer(prompt, answer)
 
     @workflow.query
     def open_questions(self) -> list[str]:
@@ -102,9 +108,10 @@ class AnyWorkflow:
 
     async def _ask(self, prompt: str) -> str:
         self._asked.append(prompt)
-        await workflow.wait_condition(lambda: prompt in self._answers)
+        slot = "" if self.one_slot else prompt
+        await workflow.wait_condition(lambda: slot in self._answers)
         self._asked.remove(prompt)
-        return self._answers[prompt]
+        return self._answers.pop(slot)
 
 
 def _workflows(run: Run, name: str, links: Links) -> Iterator[tuple[str, Links]]:

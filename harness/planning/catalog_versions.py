@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from resume_conformance.harness.planning.discovery import discover
+from resume_conformance.harness.planning.saver import COUNTERPARTS
 from resume_conformance.reports.results import CATALOG
 from resume_conformance.scenarios.catalog import SCENARIOS
 
@@ -23,5 +24,5 @@ def first_catalogs(built_in_targets: Iterable[str]) -> dict[str, int]:
 
 
 if __name__ == "__main__":
-    ids = sorted(first_catalogs(discover(None).built_in))
+    ids = sorted(first_catalogs([*discover(None).built_in, *COUNTERPARTS]))
     (FOLDER / f"{CATALOG}.txt").write_text("".join(f"{id_}\n" for id_ in ids))

@@ -43,7 +43,7 @@ OPTIONS: "dict[str, dict[str, Any]]" = {
     },
     "langgraph-saver": {
         "metavar": "MODULE:FACTORY",
-        "help": "test your LangGraph checkpointer, as the target langgraph/custom",
+        "help": "test your LangGraph checkpointer, as langgraph/custom and langgraph/custom-async",
     },
     "with": {
         "action": "append",

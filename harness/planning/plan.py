@@ -3,7 +3,7 @@
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from resume_conformance.adapters.target import Target
@@ -11,7 +11,7 @@ from resume_conformance.harness.planning import environments
 from resume_conformance.harness.planning.catalog_versions import first_catalogs
 from resume_conformance.harness.planning.config import Config
 from resume_conformance.harness.planning.discovery import discover
-from resume_conformance.harness.planning.saver import saver_target, with_its_packages
+from resume_conformance.harness.planning.saver import COUNTERPARTS, packages_of, saver_targets
 from resume_conformance.harness.planning.selection import (
     ONLY_WHEN_NAMED,
     matches,
@@ -42,6 +42,8 @@ class Plan:
     old_python: str
     notes: tuple[str, ...]
     first_catalogs: dict[str, int]
+    counterparts: dict[str, str]
+    """For the targets that are not compared with `against`, the one that stands in for it."""
 
     def first_catalog(self, target: str, scenario: str) -> int:
         return max(self.first_catalogs.get(target, 1), self.first_catalogs.get(scenario, 1))
@@ -65,7 +67,7 @@ class Plan:
         """A command on one target, with the options that bear on its verdicts."""
         config = self.config
         words = [COMMAND, *verb, "--target", target, *arguments]
-        if target == "langgraph/custom":
+        if target.startswith("langgraph/custom"):
             words += ["--langgraph-saver", config.langgraph_saver]
         words += [word for pin in config.with_ for word in ("--with", pin)]
         words += ["--exclude-newer", config.exclude_newer] if config.exclude_newer else []
@@ -95,9 +97,10 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
     found = discover(Path.cwd(), plugins)
     known, patterns = found.targets, config.target
     scenarios = select_scenarios(config.scenario, config.thorough)
-    if config.langgraph_saver:
-        custom = saver_target(config.langgraph_saver)
-        known, patterns = known | {custom.id: custom}, (*patterns, custom.id)
+    savers = saver_targets(config.langgraph_saver) if config.langgraph_saver else []
+    known = known | {target.id: target for target in savers}
+    if not any(target.id in patterns for target in savers):
+        patterns = (*patterns, *(target.id for target in savers))
     if pins := (*config.with_, *config.upgrade_from):
         patterns = patterns or _using(pins, known.values(), config.thorough)
     python, installed = _interpreter(config)
@@ -108,22 +111,39 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
         raise InputError(" ".join([str(error), *found.broken])) from None
     if others and (len(others) > 1 or targets == others):
         raise InputError(f"--against takes the id of one other target, such as {others[0].id}.")
-    targets += [other for other in others if other not in targets]
+    counterparts = {
+        target.id: other.id
+        for target in (targets if others else ())
+        if (other := known.get(COUNTERPARTS.get(target.id, "")))
+        and not what_it_lacks(other, installed)
+    }
+    for other in (*others, *map(known.__getitem__, counterparts.values())):
+        targets += [] if other in targets else [other]
     needed = [requirement for target in targets for requirement in target.requires]
     if config.with_:
         python = environments.built_environment(config.with_, needed, say, config.exclude_newer)
     old = config.upgrade_from and environments.built_environment(config.upgrade_from, needed, say)
-    if config.langgraph_saver:
-        reported = with_its_packages(custom, python, config.deadline)
-        targets = [reported if target is custom else target for target in targets]
+    if savers:
+        packages = packages_of(savers[0], python, config.deadline)
+        targets = [replace(t, also_report=packages) if t in savers else t for t in targets]
     hints = [] if patterns else _left_out(known.values(), targets, installed, config.thorough)
     if config.keep:
         _make_folder(Path(config.keep))
     against = others[0].id if others else ""
     notes = (*found.broken, *hints)
-    catalogs, patterns = first_catalogs(found.built_in), patterns or ("*",)
+    catalogs, patterns = first_catalogs([*found.built_in, *COUNTERPARTS]), patterns or ("*",)
     return Plan(
-        config, known, patterns, targets, scenarios, against, python, old or "", notes, catalogs
+        config,
+        known,
+        patterns,
+        targets,
+        scenarios,
+        against,
+        python,
+        old or "",
+        notes,
+        catalogs,
+        counterparts,
     )
 
 

@@ -1,10 +1,9 @@
-"""`--langgraph-saver`: the target for the user's own checkpointer."""
+"""`--langgraph-saver`: the targets for the user's own checkpointer."""
 
 import json
 import os
 import subprocess
 import tempfile
-from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -12,27 +11,29 @@ from typing import Any
 from packaging.utils import canonicalize_name
 
 from resume_conformance.adapters.api import AdapterMistake
-from resume_conformance.adapters.langgraph.targets import custom_target
+from resume_conformance.adapters.langgraph.targets import custom_targets
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.planning.environments import OURSELVES
 from resume_conformance.harness.processes.environment import worker_environment
 from resume_conformance.reports.errors import InputError
 
+# With --against, a saver under the default durability is compared with the stock one under it.
+COUNTERPARTS = {"langgraph/custom-async": "langgraph/async"}
 _PROBE = Path(__file__).with_name("saver_probe.py")
 
 
-def saver_target(factory: str) -> Target:
+def saver_targets(factory: str) -> list[Target]:
     # Workers run in another folder, so a relative entry of PYTHONPATH would not reach them.
     entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     folders = [Path.cwd(), *(Path(entry).absolute() for entry in entries)]
     try:
-        return custom_target(factory, list(map(str, folders)))
+        return custom_targets(factory, list(map(str, folders)))
     except AdapterMistake as mistake:
         raise InputError(str(mistake)) from None
 
 
-def with_its_packages(target: Target, python: str, seconds: float) -> Target:
-    """Reports the packages that hold the saver. A factory that is not there is refused."""
+def packages_of(target: Target, python: str, seconds: float) -> list[str]:
+    """For the report: the packages that hold the saver. A factory that is not there is refused."""
     module, _, name = target.options["saver"].partition(":")
     found = _probe(python, module, target, seconds)
     if (names := found.get("names", [name])) is None:
@@ -46,7 +47,7 @@ def with_its_packages(target: Target, python: str, seconds: float) -> Target:
         raise InputError(f"The module {module} has no {name!r}. Fix: {fix}")
     packages = [canonicalize_name(package) for package in found.get("packages", [])]
     reported = dict.fromkeys([*packages, *target.also_report])
-    return replace(target, also_report=[package for package in reported if package != OURSELVES])
+    return [package for package in reported if package != OURSELVES]
 
 
 def _probe(python: str, module: str, target: Target, seconds: float) -> dict[str, Any]:

@@ -168,7 +168,7 @@ class Controller:
             self._closing.append(compare.describe(comparison))
             return comparison.failed
         elif self._plan.against:
-            split = against.split(results, self._plan.against)
+            split = against.split(results, self._plan.against, self._plan.counterparts)
             self._opening = against.findings(split)
             self._closing.append(against.conclusion(split))
             return split.failed

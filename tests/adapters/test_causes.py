@@ -16,7 +16,7 @@ from resume_conformance.harness.trials.settings import Settings
 from resume_conformance.harness.trials.verdicts import judged
 from resume_conformance.reports.codes import TRIAL_CODES
 from resume_conformance.scenarios.catalog import SCENARIOS
-from resume_conformance.scenarios.faults import Aftermath, FaultKind
+from resume_conformance.scenarios.faults import AFTERMATHS, KINDS
 
 TARGETS = discover(None).targets
 OURS = [known for target in TARGETS.values() for known in target.known]
@@ -80,7 +80,7 @@ def test_a_row_lists_each_cause_once_and_what_its_user_must_do(runner):
 
 
 def test_our_causes_name_only_what_exists():
-    faults = [*get_args(FaultKind), *get_args(Aftermath)]
+    faults = [*KINDS, *AFTERMATHS]
     shapes = [*get_args(Ability), *(f"value:{s.workflow.value}" for s in SCENARIOS.values())]
     for known in OURS:
         assert known.id and known.title and known.explanation, known

@@ -12,7 +12,7 @@ from support import ROOT, command, results_in, verdicts_in
 
 from resume_conformance.adapters.api import AdapterMistake
 from resume_conformance.adapters.langgraph.factory import load_factory
-from resume_conformance.adapters.langgraph.targets import custom_target
+from resume_conformance.adapters.langgraph.targets import custom_targets
 
 pytest.importorskip("langgraph.checkpoint.sqlite")
 
@@ -66,6 +66,19 @@ def test_a_planted_fault_is_pointed_at(savers, factory, sentence, pointer):
     yours = done.output.partition("Yours:")[2].partition("Shared with")[0]
     assert sentence in yours
     assert pointer in yours
+
+
+def test_the_default_durability_is_compared_with_the_stock_saver_under_it(savers):
+    """It doubles this charge with any saver, and langgraph/sync does not."""
+    lagging = "linear/lagging-store"
+    done = run(savers, "stock:sqlite", [lagging], *AGAINST)
+    assert done.returncode == 0, done.output
+    assert {target: v["EO"] for (target, _), v in verdicts_in(savers).items()} == {
+        "langgraph/custom": "pass",
+        "langgraph/custom-async": "fail",
+        "langgraph/sync": "pass",
+        "langgraph/async": "fail",
+    }
 
 
 def test_a_third_party_saver_on_files(savers):
@@ -130,7 +143,7 @@ def test_the_tutorial_works_as_written(tmp_path):
 )
 def test_text_that_is_not_a_factory(text):
     with pytest.raises(AdapterMistake, match="is not MODULE:FACTORY"):
-        custom_target(text, [])
+        custom_targets(text, [])
 
 
 @pytest.mark.parametrize(

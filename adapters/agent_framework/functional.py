@@ -1,0 +1,82 @@
+"""A workflow as a `@workflow` function, which saves a checkpoint after each `@step`."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from agent_framework import RunContext, step, workflow
+
+from resume_conformance import (
+    Ability,
+    Asked,
+    Damage,
+    Finished,
+    Link,
+    Outcome,
+    Parked,
+    Run,
+    damaged_json,
+)
+from resume_conformance.adapters.agent_framework.file import FileAdapter, Storage
+from resume_conformance.adapters.agent_framework.graph import NO_API, workflow_name
+
+Fields = dict[str, Any]
+
+
+class FunctionalAdapter(FileAdapter):
+    supports: Collection[Ability] = [name for name in FileAdapter.supports if name != "nested"]
+    lacks: Mapping[Ability, str] = {
+        **NO_API,
+        "typed-state": "state lives in the workflow function's variables, with no schema",
+        "nested": "a @workflow that another one runs has checkpoints and requests of its own",
+    }
+
+    async def damage_store(self, run: Run, damage: Damage) -> bool:
+        latest = await Storage(run).latest_id()
+        if latest is None:
+            return False
+        path = run.store / f"{latest}.json"
+        path.write_text(damaged_json(path.read_text("utf-8"), damage, "state"), "utf-8")
+        return True
+
+    async def _drive(self, run: Run, **arguments: Any) -> Outcome:
+        result = await _definition(run).build(checkpoint_storage=self._storage).run(**arguments)
+        if requests := result.get_request_info_events():
+            parked = await self._storage.latest_id()
+            return Parked(
+                [Asked(r.data, {"request": r.request_id, "checkpoint": parked}) for r in requests]
+            )
+        outputs = result.get_outputs()
+        return Finished(outputs[-1] if outputs else None)
+
+
+def _definition(run: Run) -> Any:
+    # A step that closes over variables needs a key to be replayed.
+    @step(replay_key=lambda name, visit, state: f"{name}:{visit}")
+    async def body(name: str, visit: int, state: Fields) -> Fields:
+        return await run.astep(run.steps()[name], state)
+
+    # Checkpoints hold the results of steps, and no answer that the workflow took by itself.
+    @step(replay_key=lambda prompt: prompt)
+    async def ask(prompt: str, ctx: RunContext) -> Any:
+        asked = Asked(prompt)
+        return await ctx.request_info(prompt, str, request_id=f"{asked.question}:{asked.round}")
+
+    async def follow(link: Link | None, given: Fields) -> Fields:
+        state, visits = dict(given), Counter[str]()
+        while link:
+            visits[link.name] += 1
+            state |= await body(link.name, visits[link.name], dict(state))
+            for question in run.steps()[link.name].asks:
+                state |= run.answered(question, await ask(run.prompt(question, state)))
+            ends = await asyncio.gather(*(follow(first, state) for first, *_ in run.branches(link)))
+            state |= run.merged(state, ends)
+            link = run.after(link, state)
+        return state
+
+    @workflow(name=workflow_name(run))
+    async def main(task: str) -> Fields:
+        return await follow(next(iter(run.links().values())), {})
+
+    return main
