@@ -141,10 +141,14 @@ class Killed(Disturbed, tag="kill"):
 
 
 class Faulted(Disturbed, tag="fault"):
-    """`address` and `site` are those of a connection that the guard refused."""
+    """`address` and `site` are those of a connection that the guard refused.
+
+    `store_unchanged` says that damage or erasure changed nothing in the store's folder.
+    """
 
     address: str = ""
     site: str = ""
+    store_unchanged: bool = False
 
 
 class Stopped(TypedEvent):

@@ -19,7 +19,7 @@ MEANINGS: dict[Verdict, str] = {
     "pass": "the property was exercised, and it held",
     "fail": "the history shows a violation",
     "unknown": "the run gave no chance to judge",
-    "unsupported": "the framework has no API for it",
+    "unsupported": "the framework or its adapter has no API for it",
     "error": "a fault of the suite or the adapter, not of what it tests",
 }
 PLAINLY: dict[Property, str] = {

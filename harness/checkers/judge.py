@@ -8,6 +8,7 @@ from resume_conformance.harness.checkers.effects import effect_exactly_once
 from resume_conformance.harness.checkers.forks import fork_determinism
 from resume_conformance.harness.checkers.judgement import Judgement, conclude
 from resume_conformance.harness.checkers.liveness import liveness
+from resume_conformance.harness.checkers.missed_faults import missed_fault
 from resume_conformance.harness.checkers.prefix import prefix_continuation
 from resume_conformance.harness.checkers.trace import Trace, traces
 from resume_conformance.harness.checkers.validity import checkpoint_validity
@@ -30,6 +31,10 @@ def judge(history: Sequence[Event]) -> dict[Property, Judgement]:
         parts = list(_judgements(name, runs, unharmed))
         findings = [finding for part in parts for finding in part.findings]
         verdicts[name] = conclude(findings, next((p.reason for p in parts if p.reason), ""))
+    if doubt := missed_fault(runs[0]):
+        # That a framework did not refuse is no fault, if it may have had nothing to refuse.
+        for name, judged in verdicts.items():
+            verdicts[name] = conclude((f for f in judged.findings if f.code != "no-refusal"), doubt)
     return verdicts
 
 

@@ -22,6 +22,7 @@ from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.output import write_reports
 from resume_conformance.reports.results import Results, TargetResult, Trial
 from resume_conformance.reports.text import printable
+from resume_conformance.reports.unsupported import unsupported_reasons
 from resume_conformance.reports.workarounds import with_workaround_notes
 from resume_conformance.scenarios.catalog import SCENARIOS
 
@@ -119,10 +120,16 @@ class Controller:
                 with_findings=not self._opening,  # The opening has told each of them.
             )
             terminalreporter.write(text)
-            for text in reversed(self._closing):
+            unsupported = unsupported_reasons(self._results, self._in_focus())
+            for text in filter(None, [unsupported, *reversed(self._closing)]):
                 terminalreporter.write_line("")
                 for line in text.splitlines():
                     terminalreporter.write_line(printable(line))
+
+    def _in_focus(self) -> list[str]:
+        """The user's own targets, or the only one."""
+        targets = self._plan.targets
+        return [t.id for t in targets if len(targets) == 1 or t.id not in self._plan.first_catalogs]
 
     def _expect(self, node_ids: Sequence[str]) -> None:
         if not self._trials:

@@ -1,6 +1,7 @@
 """Plays the user of one run: starts it, recovers it after each crash, and answers its questions."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from resume_conformance.adapters.api import Asked
 from resume_conformance.harness.trials.client import Answer, RunClient
@@ -8,6 +9,7 @@ from resume_conformance.harness.trials.hooks import HeldRace, Hooks, Race
 from resume_conformance.harness.trials.injector import Injector, Schedule
 from resume_conformance.harness.trials.pool import WorkerPool
 from resume_conformance.harness.trials.result import as_event, most_telling
+from resume_conformance.harness.trials.store_digest import store_digest
 from resume_conformance.harness.worker.messages import OperationResult
 from resume_conformance.reports.history import Copied, Ended, Faulted, Rewound
 from resume_conformance.scenarios.faults import (
@@ -96,12 +98,15 @@ class Driver:
 
     async def _ruin_store(self, how: Aftermath) -> bool:
         self._ruined = True
+        store = Path(self._pool.run.store)
+        before = store_digest(store)
         if how == "erase":
             await self._pool.tamper("erase_store")
         elif not await self._pool.tamper("damage_store", how):
             return False
         words = AFTERMATHS[how].words
-        self._pool.ledger.add(Faulted(text=words, kind=how, cause=words))
+        same = store_digest(store) == before
+        self._pool.ledger.add(Faulted(text=words, kind=how, cause=words, store_unchanged=same))
         return True
 
     async def _recover_copies(self) -> OperationResult:

@@ -19,7 +19,8 @@ from resume_conformance.harness.trials.causes import causes_of
 from resume_conformance.harness.trials.retries import CLEAN_TRIES, another_try, combined
 from resume_conformance.harness.trials.session import TargetSession
 from resume_conformance.harness.trials.settings import Settings
-from resume_conformance.harness.trials.verdicts import judged, unjudged
+from resume_conformance.harness.trials.too_old import too_old
+from resume_conformance.harness.trials.verdicts import judged, suspecting, unjudged
 from resume_conformance.reports.results import TargetResult, Trial
 from resume_conformance.scenarios.abilities import Ability
 from resume_conformance.scenarios.catalog import CLEAN_OF
@@ -48,7 +49,11 @@ class TrialRunner:
 
     def run(self, target: Target, scenario: Scenario) -> Trial:
         """One trial, with its unharmed runs and repeats. Its `rerun` is left for the caller."""
-        return self._runner.run(self._trial(target, scenario))
+        trial = self._runner.run(self._trial(target, scenario))
+        errors = [name for name, verdict in trial.verdicts.items() if verdict == "error"]
+        if errors and (reason := too_old(target.requires, self._sessions[target.id].versions)):
+            return replace(trial, reasons=trial.reasons | dict.fromkeys(errors, reason))
+        return trial
 
     def lacks(self, target: Target) -> Mapping[Ability, str]:
         """Raises TrialError or Unsupported if the target cannot be used at all."""
@@ -132,7 +137,7 @@ class TrialRunner:
             _raise_unjudged(trial)
             if not (mistake := wrong_clean_run(trial.history)):
                 return tries
-        raise TrialError(mistake)
+        raise TrialError(suspecting(target, mistake))
 
 
 def _hung(trial: Trial) -> bool:

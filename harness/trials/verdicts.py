@@ -71,4 +71,12 @@ def _advised(
 ) -> Finding:
     if known := known_cause(target, scenario, finding, history):
         return replace(finding, advice=known.advice, announced=known.announced, cause=known.id)
-    return replace(finding, advice=TRIAL_CODES[finding.code].advice)
+    advice = TRIAL_CODES[finding.code].advice
+    return replace(finding, advice=advice if scenario.faults else suspecting(target, advice))
+
+
+def suspecting(target: Target, text: str) -> str:
+    """For what went wrong with no fault. Our own adapters are known to get such runs right."""
+    if target.factory.startswith("resume_conformance."):
+        return text
+    return f"No fault was injected, so suspect the adapter first. {text}"

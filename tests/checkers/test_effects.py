@@ -55,7 +55,7 @@ def test_the_call_of_an_open_question_may_be_requested_again():
 
 
 def test_with_a_lagging_store_only_effects_are_judged():
-    story = Story("linear/lagging-store").run("prepare charge").enter("notify")
+    story = Story("linear/lagging-store").add("write").run("prepare charge").enter("notify")
     story.kill("notify", settled=False).recover().run("charge notify").finish()
     assert story.judged("EO") == "pass"
 

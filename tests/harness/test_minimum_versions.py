@@ -1,9 +1,10 @@
 """The oldest release that each adapter is known to drive."""
 
 import tomllib
+from importlib.metadata import version
 
 from packaging.requirements import Requirement
-from support import ROOT, command
+from support import ROOT, command, results_in
 
 from resume_conformance.harness.planning.discovery import discover
 
@@ -35,3 +36,23 @@ def test_crewai_is_left_out_on_the_python_that_it_does_not_support():
 def test_list_gives_the_command_for_a_target_that_is_not_installed(unruly):
     wanted = "resume-conformance run --target absent/one --with 'no-such-framework>=2'"
     assert wanted in command("list", cwd=unruly).output
+
+
+def test_a_release_that_is_too_old_explains_an_error_and_stops_nothing_that_works(tmp_path):
+    (tmp_path / "needy.py").write_text("from pluggy import Future")
+    (tmp_path / "conftest.py").write_text(
+        "from resume_conformance import Target\n"
+        "ENGINE = 'resume_conformance.adapters.reference.engine:Engine'\n"
+        "def resume_conformance_targets():\n"
+        "    return [Target('old/broken', 'needy:Future', requires=['pluggy>=99']),\n"
+        "            Target('old/working', ENGINE, requires=['pluggy>=99']),\n"
+        "            Target('old/innocent', 'needy:Future', requires=['pluggy>=1'])]\n"
+    )
+    command("run", "--target", "old", "--scenario", "linear/clean", cwd=tmp_path)
+    broken, working, innocent = results_in(tmp_path)["trials"]
+    assert broken["reasons"]["LV"] == (
+        f"pluggy {version('pluggy')} is too old for this adapter. "
+        "The oldest release known to work is 99: pip install 'pluggy>=99'"
+    )
+    assert working["verdicts"]["LV"] == "pass"
+    assert "ImportError" in innocent["reasons"]["LV"]

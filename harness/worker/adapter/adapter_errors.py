@@ -1,14 +1,18 @@
 """Tells a framework's refusal from a mistake in the adapter or a missing API."""
 
+import sys
 import traceback
+from dis import opname
 from pathlib import Path
+from types import TracebackType
 
 from resume_conformance.adapters.api import AdapterMistake, Unsupported
 from resume_conformance.adapters.async_mistakes import LOOP_RUNNING, async_fix
 from resume_conformance.harness.worker.messages import Problem
 
 MAX_TEXT = 400
-_ACCIDENTS = (
+# Raised anywhere in this package, these are a misuse of it and no framework's refusal.
+_MISUSES = (
     NameError,
     TypeError,
     AttributeError,
@@ -17,6 +21,8 @@ _ACCIDENTS = (
     KeyError,
     IndexError,
 )
+# These parts of the standard library pass on what happened in another task or thread.
+_RELAYS = ("asyncio", "concurrent", "queue", "threading")
 
 
 def one_line(error: BaseException) -> str:
@@ -33,21 +39,73 @@ def describe_problem(error: BaseException) -> Problem:
     if isinstance(error, AdapterMistake):
         return Problem(f"{error} {fix}".strip(), plain=True)
     traceback.print_exception(error)
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename[0] != "<"]
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    text = one_line(error).rstrip(".") + place
+    text = one_line(error).rstrip(".") + _place(_origin(error))
     return Problem(f"{text}. {fix}" if fix else text, plain=bool(fix))
 
 
-def is_ours(error: BaseException, adapter_files: frozenset[str]) -> bool:
-    """An accident in the adapter must not pass for the framework's loud refusal."""
+def describe_refusal(error: BaseException, adapter_files: frozenset[str]) -> str:
+    """What the adapter raises itself names its line, so that a reader can check it."""
+    origin = _origin(error)
+    if origin and origin.tb_frame.f_code.co_filename in adapter_files and _at(origin, "RAISE"):
+        text = one_line(error) if str(error).strip() else f"{one_line(error)}:"
+        return text + _place(origin, "raised in ")
+    return one_line(error)
+
+
+def mistake_in(error: BaseException, adapter_files: frozenset[str]) -> BaseException | None:
+    """An accident in the adapter must not pass for the framework's loud refusal.
+
+    Nor if the framework wraps it in an error of its own.
+    """
     if isinstance(error, Unsupported | AdapterMistake) or LOOP_RUNNING in str(error):
+        return error
+    origin = _origin(error)
+    if origin and origin.tb_frame.f_code.co_filename in adapter_files:
+        return error if _is_accident(error, origin) else None
+    if origin and _package(origin) == "resume_conformance" and isinstance(error, _MISUSES):
+        return error
+    inner = error.exceptions if isinstance(error, BaseExceptionGroup) else [error.__cause__]
+    wrapped = (mistake_in(each, adapter_files) for each in inner if each and each is not error)
+    return next(filter(None, wrapped), None)
+
+
+def _is_accident(error: BaseException, origin: TracebackType) -> bool:
+    if isinstance(error, AssertionError | NotImplementedError):
         return True
-    innermost = error.__traceback__
-    while innermost and innermost.tb_next:
-        innermost = innermost.tb_next
-    if innermost is None or not isinstance(error, _ACCIDENTS):
+    if _at(origin, "RAISE") or not isinstance(error, Exception):
         return False
-    frame = innermost.tb_frame
-    in_package = frame.f_globals.get("__name__", "").startswith("resume_conformance.")
-    return in_package or frame.f_code.co_filename in adapter_files
+    if isinstance(error, _MISUSES):
+        return True
+    # An awaited future and a framework's compiled code have no frame of their own to show.
+    standard = type(error).__module__.partition(".")[0] in sys.stdlib_module_names
+    return standard and not _at(origin, "SEND", "YIELD", "RESUME", "CLEANUP_THROW")
+
+
+def _origin(error: BaseException) -> TracebackType | None:
+    """The innermost line, or the one that called the standard library, as with `json.loads`.
+
+    An OSError stays the library's: a file that is not there is how a missing store shows.
+    """
+    origin, entry = None, error.__traceback__
+    while entry:
+        package = _package(entry)
+        passed_over = package in sys.stdlib_module_names and package not in _RELAYS
+        generated = entry.tb_frame.f_code.co_filename.startswith("<")
+        if isinstance(error, OSError) or not (passed_over or generated):
+            origin = entry
+        entry = entry.tb_next
+    return origin
+
+
+def _package(entry: TracebackType) -> str:
+    return str(entry.tb_frame.f_globals.get("__name__", "")).partition(".")[0]
+
+
+def _at(entry: TracebackType, *instructions: str) -> bool:
+    return opname[entry.tb_frame.f_code.co_code[entry.tb_lasti]].startswith(instructions)
+
+
+def _place(entry: TracebackType | None, lead: str = "") -> str:
+    if entry is None:
+        return ""
+    return f" ({lead}{Path(entry.tb_frame.f_code.co_filename).name}, line {entry.tb_lineno})"

@@ -159,11 +159,11 @@ class Session:
         except BaseException as error:
             modules = (sys.modules[kind.__module__] for kind in type(self._adapter).__mro__)
             files = frozenset(getattr(module, "__file__", "") for module in modules)
-            if adapter_errors.is_ours(error, files):
-                raise
+            if mistake := adapter_errors.mistake_in(error, files):
+                raise mistake from None
             if self._job.tracebacks and not quiet:
                 traceback.print_exc()
-            return [OperationResult("raised", error=adapter_errors.one_line(error))]
+            return [OperationResult("raised", error=adapter_errors.describe_refusal(error, files))]
 
     def _describe(self, outcome: object) -> OperationResult:
         match outcome:
