@@ -12,7 +12,7 @@ from resume_conformance.reports.results import Trial
 TRIGGERS: dict[str, tuple[str, tuple[str, ...]]] = {
     "no fault": ("with no fault at all", ()),
     "crash": ("after a crash", ("kill*", "sig*", "recover-*", "lagging-store", "new-message")),
-    "pause": ("after a pause for an answer", ()),
+    "pause": ("after a pause for an answer", ("slow-store",)),
     "exception": (
         "after an exception",
         ("*exception", "*-error", "*-fails", "*-raises", "stream-cut"),

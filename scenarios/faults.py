@@ -75,6 +75,7 @@ KINDS: dict[str, Kind] = {
         ("concurrent-recovery",),
     ),
     "write-error": Kind("step", "timing", "a failed store write after {at}", _WRITE),
+    "slow-store": Kind("run", "by-name", "a pause on a slow store", _WRITE),
     "router-error": Kind("step", "by-name", "an exception in the router that follows {at}"),
     "model-error": Kind("turn", "by-name", "a 500 from the model in {at}", _KILL),
     "stream-cut": Kind("turn", "by-name", "a stream that ended inside a tool call", ("streaming",)),

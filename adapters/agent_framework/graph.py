@@ -24,6 +24,8 @@ SHAPES: tuple[Ability, ...] = (
     "questions-in-one-step",
     "parallel",
     "parallel-questions",
+    "dynamic-fan-out",
+    "questions-at-once",
     "switch",
     "loop",
     "nested",
@@ -71,15 +73,24 @@ class StepExecutor(Executor):
     async def take_answer(self, prompt: str, answer: str, ctx: Context) -> None:
         question = Asked(prompt).question
         state = ctx.get_state(self.id, {}) | self._run.answered(question, answer)
-        await self._go_on(state, self._step.asks.index(question) + 1, ctx)
+        if not self._step.at_once:
+            await self._go_on(state, self._step.asks.index(question) + 1, ctx)
+        elif waiting := set(ctx.get_state(f"{self.id}:waiting")) - {question}:
+            ctx.set_state(f"{self.id}:waiting", sorted(waiting))
+            ctx.set_state(self.id, state)
+        else:
+            await self._go_on(state, len(self._step.asks), ctx)
 
     async def _enter(self, state: dict[str, Any], ctx: Context) -> None:
         await self._go_on(state | await self._run.astep(self._step, state), 0, ctx)
 
     async def _go_on(self, state: dict[str, Any], answered: int, ctx: Context) -> None:
-        if answered < len(self._step.asks):
+        if left := self._step.asks[answered:]:
             ctx.set_state(self.id, state)
-            await ctx.request_info(self._run.prompt(self._step.asks[answered], state), str)
+            if self._step.at_once:
+                ctx.set_state(f"{self.id}:waiting", list(left))
+            for question in left if self._step.at_once else left[:1]:
+                await ctx.request_info(self._run.prompt(question, state), str)
         elif self._is_last:
             await ctx.yield_output(Progress(state, self.id))
         else:
@@ -126,6 +137,8 @@ def _build(
         if link.chooses:
             first = Case(partial(_chooses_first, link), following[0])
             builder.add_switch_case_edge_group(node, [first, Default(following[1])])
+        elif link.fans_out:
+            builder.add_multi_selection_edge_group(node, following, lambda _, targets: targets)
         elif len(following) > 1:
             builder.add_fan_out_edges(node, following)
         elif following:

@@ -20,6 +20,8 @@ class TurnByTurn(Adapter):
     """Drives a team that has `max_turns=1`, since AutoGen warns against saving a running one."""
 
     lacks: Mapping[Ability, str] = {
+        "questions-at-once": "an agent hands off to the user with one message, and the team stops",
+        "dynamic-fan-out": "a team's participants and edges are fixed when it is built",
         "fork": _NO_HISTORY,
         "fork-with-answer": _NO_HISTORY,
         "write-faults": _OWN_STORAGE,

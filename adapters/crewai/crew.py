@@ -60,6 +60,8 @@ class CheckpointedCrew(Adapter):
     supports = ("kill-in-step", "write-faults", "concurrent-recovery")
     lacks: Mapping[Ability, str] = {
         "questions-in-one-step": "a task has one review, and no checkpoint between its rounds",
+        "questions-at-once": "a Crew has one console prompt",
+        "dynamic-fan-out": "a Crew's tasks are fixed before it starts",
         "parallel": "async tasks run side by side, but a branch cannot be a chain of tasks",
         "parallel-questions": "a Crew has one console prompt",
         "switch": "a ConditionalTask can only skip itself, by the output of the task before it",

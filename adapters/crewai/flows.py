@@ -36,6 +36,8 @@ FLOWS_LACK: Mapping[Ability, str] = {
     "questions-in-one-step": (
         "@human_feedback asks once per method, and Flow.ask() blocks and cannot pause a run"
     ),
+    "questions-at-once": "@human_feedback asks once per method",
+    "dynamic-fan-out": "a router returns one label, and the listeners of each label are fixed",
     "nested": (
         "a Flow has no sub-flow node: one started inside a method is a separate run, "
         "and its pause does not pause the caller"

@@ -33,6 +33,8 @@ class DBOSAdapter(Adapter):
         "questions-in-one-step",
         "parallel",
         "parallel-questions",
+        "dynamic-fan-out",
+        "questions-at-once",
         "switch",
         "loop",
         "nested",
@@ -75,7 +77,7 @@ class DBOSAdapter(Adapter):
 
     def reply(self, run: Run, asked: Asked, answer: str) -> None:
         workflow_id, step = asked.address[-1]
-        key = f"step-{step}" if self._keyed_replies else None
+        key = f"{asked.question}-at-step-{step}" if self._keyed_replies else None
         self._client.send(workflow_id, answer, asked.question, idempotency_key=key)
 
     def fork(self, run: Run, asked: Asked) -> None:
@@ -133,10 +135,12 @@ class DBOSAdapter(Adapter):
         step = max((n for n, name in steps.items() if name == "DBOS.setEvent"), default=0)
         waits_for = DBOS.get_all_events(workflow_id).get(WAITS_FOR, [])
         address = [*above, (workflow_id, step)]
-        if isinstance(waits_for, str):
+        if isinstance(waits_for, dict):
             # A recv records its deadline when it begins to wait, and itself when it is answered.
-            waiting = step + 2 in steps and step + 1 not in steps
-            return [Asked(waits_for, address)] if waiting else []
+            prompts = waits_for["prompts"]
+            taken = sum(step + 1 + 2 * n in steps for n in range(len(prompts)))
+            waiting = step + 2 + 2 * taken in steps
+            return [Asked(prompt, address) for prompt in prompts[taken:] if waiting]
         return self._children_questions(waits_for, address)
 
     def _children_questions(self, children: list[str], above: Address) -> list[Asked]:

@@ -9,7 +9,7 @@ from resume_conformance import Link, Nested, Run, Step
 
 QUEUE = "runs"
 POLL_SECONDS = 0.03
-# The event in which a workflow publishes what it waits for: a prompt, or its children's ids.
+# The event in which a workflow publishes what it waits for: its prompts, or its children's ids.
 WAITS_FOR = "waits-for"
 _ANSWER_SECONDS = 24 * 3600
 
@@ -60,16 +60,21 @@ class Workflows:
                 written |= self._delegate([first], {**given, **written})
             else:
                 written |= self._steps[link.name]({**given, **written})
-                for question in link.node.asks:
-                    written |= self._ask(question, {**given, **written})
+                asks = link.node.asks
+                for together in [asks] if link.node.at_once else [(each,) for each in asks]:
+                    written |= self._ask(together, {**given, **written})
             if self._run.branches(link):
                 written |= self._delegate(link.next, {**given, **written})
             link = self._run.after(link, {**given, **written})
         return written
 
-    def _ask(self, question: str, state: Mapping[str, Any]) -> Fields:
-        DBOS.set_event(WAITS_FOR, self._run.prompt(question, state))
-        return self._run.answered(question, DBOS.recv(question, _ANSWER_SECONDS))
+    def _ask(self, questions: Sequence[str], state: Mapping[str, Any]) -> Fields:
+        """Each question has its own topic, in which an answer waits until it is read."""
+        DBOS.set_event(WAITS_FOR, {"prompts": [self._run.prompt(q, state) for q in questions]})
+        written: Fields = {}
+        for question in questions:
+            written |= self._run.answered(question, DBOS.recv(question, _ANSWER_SECONDS))
+        return written
 
     def _delegate(self, children: Sequence[str], state: Mapping[str, Any]) -> Fields:
         handles = [DBOS.enqueue_workflow(QUEUE, self._children[name], state) for name in children]

@@ -30,6 +30,8 @@ class LangGraph(Adapter):
         "questions-in-one-step",
         "parallel",
         "parallel-questions",
+        "dynamic-fan-out",
+        "questions-at-once",
         "switch",
         "loop",
         "nested",

@@ -1,10 +1,12 @@
 """A workflow as a `StateGraph` with a Pydantic schema."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from langgraph.func import task
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import interrupt
+from langgraph.types import Send, interrupt
 from pydantic import BaseModel, create_model
 
 from resume_conformance import Link, Nested, Run, Step, state_model
@@ -39,8 +41,23 @@ def with_answers(
     run: Run, step: Step, state: Mapping[str, Any], update: dict[str, Any]
 ) -> dict[str, Any]:
     """Ask the step's questions, and add their answers to its update."""
-    for question in step.asks:
-        update = update | run.answered(question, interrupt(run.prompt(question, state)))
+    prompts = [run.prompt(question, state) for question in step.asks]
+    if step.at_once:
+        answers = [future.result() for future in list(map(_ask, prompts))]
+    else:
+        answers = list(map(interrupt, prompts))
+    return _answered(run, step, update, answers)
+
+
+@task
+def _ask(prompt: str) -> Any:
+    """`interrupt` stops its caller, so questions that are open together need a task each."""
+    return interrupt(prompt)
+
+
+def _answered(run: Run, step: Step, update: dict[str, Any], answers: list[Any]) -> dict[str, Any]:
+    for question, answer in zip(step.asks, answers, strict=True):
+        update = update | run.answered(question, answer)
     return update
 
 
@@ -49,7 +66,11 @@ def _node(run: Run, step: Step, asynchronous: bool) -> Callable[..., Any]:
         return with_answers(run, step, dict(state), run.step(step, dict(state)))
 
     async def async_node(state: Any) -> dict[str, Any]:
-        return with_answers(run, step, dict(state), await run.astep(step, dict(state)))
+        update = await run.astep(step, dict(state))
+        if not step.at_once:
+            return with_answers(run, step, dict(state), update)
+        asking: list[Any] = [_ask(run.prompt(question, dict(state))) for question in step.asks]
+        return _answered(run, step, update, await asyncio.gather(*asking))
 
     return async_node if asynchronous else node
 
@@ -60,7 +81,7 @@ def _add_edges(builder: Builder, links: list[Link], add_router: Callable[..., An
     for link in links:
         if link.joins:
             builder.add_edge(list(link.joins), link.name)
-        if link.chooses:
+        if link.chooses or link.fans_out:
             add_router(builder, link.name, _router(link), list(link.next))
             continue
         for following in link.next or (END,):
@@ -68,7 +89,9 @@ def _add_edges(builder: Builder, links: list[Link], add_router: Callable[..., An
                 builder.add_edge(link.name, following)
 
 
-def _router(link: Link) -> Callable[[Any], str]:
+def _router(link: Link) -> Callable[[Any], Any]:
+    if link.fans_out:
+        return lambda state: [Send(name, dict(state)) for name in link.next]
     return lambda state: link.choose(dict(state))
 
 

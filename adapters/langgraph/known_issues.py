@@ -83,14 +83,15 @@ _ROUTER = Known(
     ["EO", "LV"],
     "Make the router a node of its own that returns Command(goto=...). Recovery runs that again.",
     codes=["false-finish", "effect-missing"],
-    faults=["invalid-state"],
+    faults=["router-error", "invalid-state"],
     shapes=["switch", "loop"],
     id="langgraph-router-skipped",
     title="After a conditional edge raises, recovery ends the run as if it were complete",
     explanation="""The node's update is saved with the error, so recovery takes the node as done
     and never routes. `invoke(None, config)` returns as usual, with the rest of the graph undone.
-    Any exception in a router does this, and so does an invalid update just before one.""",
-    example=f"{_SCRIPTS}router_error.json",
+    Any exception in a router does this, and so does an invalid update just before one, as in
+    [this saved scenario](../examples/reproductions/langgraph_router_error.json).""",
+    example="switch/router-raises",
     reproduction=f"{_SCRIPTS}router_error.py",
     workaround=_RECIPE,
     upstream_report="https://github.com/langchain-ai/langgraph/issues/8834",
@@ -245,6 +246,24 @@ _SAVER_STALE = Known(
     id="saver-stale-checkpoint",
     title="The saver gave an older state than it had saved",
 )
+_SAVER_LOST_TASK = Known(
+    ["EO", "LV"],
+    "The run ended early after a pause inside a Send. Check that the saver's serializer gives a "
+    "Send back as a Send.",
+    codes=["false-finish", "effect-missing"],
+    shapes=["dynamic-fan-out"],
+    id="saver-lost-send",
+    title="The saver lost the branches that were started with Send",
+)
+_SAVER_ORDER = Known(
+    ["CO", "LV"],
+    "Under the default durability, put_writes can arrive before the put of its checkpoint. Keep "
+    "such writes when that put comes.",
+    codes=["answer-lost", "still-waiting"],
+    faults=["slow-store"],
+    id="saver-lost-early-writes",
+    title="The saver lost writes that came before their checkpoint",
+)
 
 
 def _unproved(*causes: Known) -> tuple[Known, ...]:
@@ -254,7 +273,7 @@ def _unproved(*causes: Known) -> tuple[Known, ...]:
 
 _ANSWERS = (_OVERLAP, _STRAY, _LOST_THREAD)
 _GRAPH = (*_ANSWERS, _FORK, _INVALID, _ROUTER, _SUBGRAPH_WRITE, _TUPLE)
-_SAVER = (_SAVER_LOST_ALL, _SAVER_STALE)
+_SAVER = (_SAVER_LOST_ALL, _SAVER_LOST_TASK, _SAVER_STALE)
 
 KNOWN = {
     "sync": _GRAPH,
@@ -276,5 +295,5 @@ KNOWN = {
     ),
     "postgres": (*_unproved(*_GRAPH), _POSTGRES_STATELESS),
     "custom": (*_unproved(*_GRAPH), *_SAVER),
-    "custom-async": (*_unproved(*_GRAPH, _ASYNC), *_SAVER),
+    "custom-async": (*_unproved(*_GRAPH, _ASYNC), _SAVER_ORDER, *_SAVER),
 }

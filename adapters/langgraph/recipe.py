@@ -1,6 +1,6 @@
 """A LangGraph set-up that survives crashes, duplicate answers and races. Copy this file.
 
-    builder.add_node("charge", checked(charge))
+    builder.add_node("charge", checked(charge, State))
     add_router(builder, "charge", choose, ["ship", "refund"])
     thread = Thread(builder.compile(checkpointer=saver), "order-1", Path("locks"), State)
     (question,) = thread.start({})["__interrupt__"]
@@ -28,12 +28,12 @@ class QuestionNotOpen(Exception):
     """The question has had its answer, or was never asked."""
 
 
-def checked(node: Node) -> Node:
+def checked(node: Node, schema: type[BaseModel]) -> Node:
     """Raise in the node, before an invalid update is saved. It is for fields with no reducer."""
 
     def run(state: Any) -> dict[str, Any]:
         update = node(state)
-        type(state).model_validate(dict(state) | update)
+        schema.model_validate(dict(state) | update)
         return update
 
     return run

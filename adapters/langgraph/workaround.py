@@ -1,5 +1,6 @@
 """Runs the scenarios through `recipe.py`."""
 
+from functools import partial
 from typing import Any
 
 from langgraph.types import Interrupt
@@ -15,9 +16,11 @@ class WithRecipe(OnSqlite):
     lacks = {"unaddressed-reply": "with the recipe, an answer always names its question"}  # noqa: RUF012
 
     def compile(self, run: Run, saver: Saver) -> Graph:
-        builder = state_graph(run, wrap=recipe.checked, add_router=recipe.add_router)
+        schema = state_model(run)
+        checked = partial(recipe.checked, schema=schema)
+        builder = state_graph(run, wrap=checked, add_router=recipe.add_router)
         graph = builder.compile(checkpointer=saver)
-        self._thread = recipe.Thread(graph, run.id, run.scratch, state_model(run))
+        self._thread = recipe.Thread(graph, run.id, run.scratch, schema)
         return graph
 
     def start(self, run: Run) -> Outcome:

@@ -42,17 +42,18 @@ _TWICE = Known(
     workaround=_RECIPE,
 )
 _ENDED = Known(
-    ["PC", "EO"],
+    ["PC", "EO", "LV"],
     'Keep only snapshots whose "is_running" is true, and record the end of the run yourself.',
     announced="https://github.com/run-llama/workflows-py/blob/main/docs/src/content/docs/"
     "llamaagents/workflows/managing_state.md#maintaining-context-across-runs",
-    faults=["exception", "recover-finished"],
+    faults=["exception", "router-error", "recover-finished"],
     id="llama-index-ended-run-restarts",
     title="Resuming a run that failed or finished starts it anew",
     explanation="""The documented loop also saves when a step raises and when the last one ends.
     That snapshot is marked as not running, and `run(ctx=...)` then sends a new `StartEvent` with
     the old state. Every finished step runs again, with no error. A late reply to a finished run
-    does the same. The docs present this as the way to begin a next run on the same state.""",
+    does the same. If a step had waited for an event, the new start can wait there again without
+    asking. The docs present this call as the way to begin a next run on the same state.""",
     example="fan-out/sibling-raises",
     reproduction=f"{_SCRIPTS}ended_run_restarts.py",
     workaround=_RECIPE,

@@ -25,6 +25,7 @@ from workflows.events import (
     InputRequiredEvent,
     StepState,
     StepStateChanged,
+    UnhandledEvent,
     WorkflowIdleEvent,
 )
 
@@ -35,6 +36,10 @@ class QuestionNotOpen(Exception):
 
 class CheckedState(BaseModel):
     model_config = ConfigDict(validate_assignment=True)
+
+
+class _Marker(Event):
+    """No step takes this. Once it is reported as unhandled, the answer before it has been read."""
 
 
 @dataclass
@@ -68,23 +73,23 @@ class SavedRun:
 
     async def _recovered(self) -> Record:
         record = Record(**json.loads(self._path.read_text()))
-        return record if record.idle else await self._run(record, Event())
+        return record if record.idle else await self._run(record)
 
-    async def _run(self, record: Record, event: Event | None = None) -> Record:
-        """A restored run says that it is idle only after an event, be it one that no step takes."""
+    async def _run(self, record: Record, *events: Event) -> Record:
         context = Context.from_dict(self._workflow, record.context) if record.context else None
         handler = self._workflow.run(ctx=context)
-        if event is not None:
+        for event in (*events, _Marker()):
             await handler.send_event(event)
-        worked = event is None or type(event) is Event
+        all_read = False
         async for seen in handler.stream_events(expose_internal=True):
             if isinstance(seen, InputRequiredEvent):
                 record.questions.append(seen.model_dump(mode="json"))
                 self._save(record, handler.ctx)
             elif isinstance(seen, StepStateChanged) and seen.step_state == StepState.NOT_RUNNING:
-                worked = True
                 self._save(record, handler.ctx)
-            elif isinstance(seen, WorkflowIdleEvent) and worked and record.questions:
+            elif isinstance(seen, UnhandledEvent) and seen.event_type == _Marker.__name__:
+                all_read = True
+            elif isinstance(seen, WorkflowIdleEvent) and all_read and record.questions:
                 self._save(record, handler.ctx, idle=True)
                 await handler.cancel_run()
                 return record

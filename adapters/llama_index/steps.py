@@ -25,6 +25,8 @@ SHAPES: tuple[Ability, ...] = (
     "questions-in-one-step",
     "parallel",
     "parallel-questions",
+    "dynamic-fan-out",
+    "questions-at-once",
     "switch",
     "loop",
     "typed-state",
@@ -39,6 +41,8 @@ def missing_shapes(asking: Asking) -> dict[Ability, str]:
     }
     if asking == "pair":
         missing["questions-in-one-step"] = "a step that asks by returning an event asks once"
+    else:
+        missing["questions-at-once"] = "wait_for_event stops its step at the first question"
     return missing
 
 
@@ -69,7 +73,7 @@ class Steps:
     def _add_step(self, link: Link) -> None:
         run, node = self._run, self._run.steps()[link.name]
 
-        async def work(ctx: Context[Any], **_: Event) -> Event:
+        async def work(ctx: Context[Any], **_: Event) -> Event | None:
             state = dict(await ctx.store.get_state())
             update = await run.astep(node, state)
             for question in node.asks:
@@ -83,28 +87,38 @@ class Steps:
                 round_ = Asked(prompt).round
                 ctx.write_event_to_stream(AnswerTaken(question=question, round=round_))
                 update |= run.answered(question, answer.response)
-            return self._after(link, await _write(ctx, update))
+            return self._after(ctx, link, await _write(ctx, update))
 
         self._register(link.name, work, self._inputs(link), self._outputs(link))
 
     def _add_pair(self, link: Link) -> None:
         run, node = self._run, self._run.steps()[link.name]
-        question = node.asks[0]
 
         async def ask(ctx: Context[Any], **_: Event) -> Event:
             state = dict(await ctx.store.get_state())
             await _write(ctx, await run.astep(node, state))
-            return Question(prompt=run.prompt(question, state))
+            *others, last = (Question(prompt=run.prompt(q, state)) for q in node.asks)
+            for question in others:
+                ctx.write_event_to_stream(question)
+            return last
 
-        async def take(ctx: Context[Any], ev: Answer) -> Event:
-            ctx.write_event_to_stream(AnswerTaken(question=question))
-            return self._after(link, await _write(ctx, run.answered(question, ev.response)))
+        async def take(ctx: Context[Any], **events: Answer) -> Event | None:
+            """With several questions this is a join, which runs once each has its answer."""
+            update: dict[str, Any] = {}
+            for question, name in zip(node.asks, inputs, strict=True):
+                ctx.write_event_to_stream(AnswerTaken(question=question))
+                update |= run.answered(question, events[name].response)
+            return self._after(ctx, link, await _write(ctx, update))
 
+        inputs = {f"ev{index or ''}": self.answers[q] for index, q in enumerate(node.asks)}
         self._register(link.name, ask, self._inputs(link), Question)
-        inputs = {"ev": self.answers[question]}
         self._register(f"{link.name}_answered", take, inputs, self._outputs(link))
 
-    def _after(self, link: Link, state: Mapping[str, Any]) -> Event:
+    def _after(self, ctx: Context[Any], link: Link, state: Mapping[str, Any]) -> Event | None:
+        if link.fans_out:
+            for target in link.next:
+                ctx.send_event(self._edges[link.name, target]())
+            return None
         return self._edges[link.name, link.choose(state)]() if link.next else StopEvent()
 
     def _inputs(self, link: Link) -> dict[str, Any]:
@@ -116,10 +130,10 @@ class Steps:
 
     def _outputs(self, link: Link) -> Any:
         events = [self._edges[link.name, target] for target in link.next]
-        return reduce(or_, events) if events else StopEvent
+        return reduce(or_, [*events, None] if link.fans_out else events) if events else StopEvent
 
     def _register(
-        self, name: str, body: Callable[..., Awaitable[Event]], inputs: dict[str, Any], outputs: Any
+        self, name: str, body: Callable[..., Awaitable[Any]], inputs: dict[str, Any], outputs: Any
     ) -> None:
         """Give `body` the name and the signature that its author would have written."""
         context: Any = Context
@@ -135,10 +149,11 @@ class Steps:
 
 
 def _edge_events(links: Mapping[str, Link]) -> dict[tuple[str, str], type[Event]]:
-    """The event for each edge. Parallel branches all accept the same one."""
+    """The event for each edge. Branches on fixed edges all accept the same one."""
     edges: dict[tuple[str, str], type[Event]] = {}
     for link in links.values():
-        done = None if link.chooses or not link.next else _event_class(f"Done_{link.name}", Event)
+        fixed = link.next and not (link.chooses or link.fans_out)
+        done = _event_class(f"Done_{link.name}", Event) if fixed else None
         for target in link.next:
             edges[link.name, target] = done or _event_class(f"From_{link.name}_to_{target}", Event)
     return edges

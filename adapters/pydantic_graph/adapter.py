@@ -57,6 +57,8 @@ class FileAdapter(Adapter):
         "parallel": _ONE_NODE_AT_A_TIME,
         "parallel-questions": _ONE_NODE_AT_A_TIME,
         "questions-in-one-step": "a run pauses between nodes, never inside one",
+        "questions-at-once": _ONE_NODE_AT_A_TIME,
+        "dynamic-fan-out": _ONE_NODE_AT_A_TIME,
         "nested": "a graph cannot be a node; saving one run inside a node is the application's job",
         "unaddressed-reply": "there is one form of reply: running the node that carries it",
     }

@@ -11,7 +11,7 @@ KNOWN = (
         "Take the last snapshot from persistence.load_all(), and pass its node and state to "
         "graph.iter(). That node runs again, so its call needs an idempotency key.",
         errors=["GraphRuntimeError"],
-        faults=["kill-*", "sig*", "lagging-store", "write-error", "exception"],
+        faults=["kill-*", "sig*", "lagging-store", "exception", "*-error"],
         id="pydantic-graph-no-resume",
         title="A run that stops inside a node cannot be resumed",
         explanation="""`iter_from_persistence` loads only a snapshot whose status is `created`. A

@@ -42,6 +42,8 @@ class TemporalAdapter(Adapter):
         "questions-in-one-step",
         "parallel",
         "parallel-questions",
+        "dynamic-fan-out",
+        "questions-at-once",
         "switch",
         "loop",
         "nested",
@@ -63,7 +65,11 @@ class TemporalAdapter(Adapter):
         self._answers = answers
         if answers != "by-question":
             one_slot = "a workflow with one slot for answers can wait for only one at a time"
-            self.lacks = {**self.lacks, "parallel-questions": one_slot}
+            self.lacks = {
+                **self.lacks,
+                "parallel-questions": one_slot,
+                "questions-at-once": one_slot,
+            }
 
     @contextmanager
     def serve(self, folder: Path) -> Iterator[Mapping[str, Any]]:

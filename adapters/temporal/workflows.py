@@ -101,9 +101,11 @@ class AnyWorkflow:
             heartbeat_timeout=DEATH_NOTICED,
             retry_policy=_RETRIES,
         )
-        for question in step.asks:
-            answer = await self._ask(self.run.prompt(question, vars(state)))
-            state = replace(state, **self.run.answered(question, answer))
+        for together in [step.asks] if step.at_once else [(each,) for each in step.asks]:
+            prompts = [self.run.prompt(question, vars(state)) for question in together]
+            answers = await asyncio.gather(*map(self._ask, prompts))
+            for question, answer in zip(together, answers, strict=True):
+                state = replace(state, **self.run.answered(question, answer))
         return state
 
     async def _ask(self, prompt: str) -> str:

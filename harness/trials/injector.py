@@ -95,6 +95,11 @@ class Injector(Hooks):
 
     async def before_write(self, worker: WorkerHandle) -> Proceed | None:
         self._writes_begun += 1
+        if not self._lagging and (lag := self._schedule.find(["slow-store"])):
+            slow = Faulted(process=worker.name, text="the store's writes begin to lag")
+            self._pool.ledger.add(self._schedule.fire(lag, slow))
+            self._lagging = worker
+            worker.attend(self._lag(worker, lag))
         if worker is self._lagging:
             self._lagging_writes.append(turn := asyncio.get_running_loop().create_future())
             await turn

@@ -166,6 +166,13 @@ _PARKED_VALUES = tuple(
 
 _FROM_BUG_REPORTS = (
     Scenario(
+        "approval/slow-store",
+        "Until the run parks, store writes land only when it waits for them.",
+        workflows.APPROVAL,
+        (Fault("slow-store"),),
+        ANSWERS,
+    ),
+    Scenario(
         "switch/router-raises",
         "The function that picks the route raises once, and a new process recovers.",
         workflows.SWITCH,
