@@ -52,7 +52,7 @@ def custom_targets(factory: str, search_path: Sequence[str]) -> list[Target]:
             profile,
             "custom:Custom",
             f"StateGraph on the saver from {factory}{how}",
-            ["langgraph"],
+            ["langgraph>=0.6.0"],
             durability,
             options={"saver": factory},
             search_path=search_path,

@@ -75,7 +75,7 @@ def resume_conformance_targets() -> list[Target]:
             id="llama-index/dbos",
             factory=f"{_PACKAGE}.on_dbos:OnDBOS",
             summary="WorkflowServer on DBOSRuntime and SQLite, restarted at once",
-            requires=("llama-agents-dbos>=0.7.0", "dbos<3", *_SERVER),
+            requires=("llama-agents-dbos>=0.7.0", "dbos>=2.31.1,<3", *_SERVER),
             calls=_SERVER_CALLS | {"recover": "start a new server on the database"},
             preload=("dbos._sys_db_sqlite", "sqlalchemy.dialects.sqlite"),
             default=False,

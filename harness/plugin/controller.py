@@ -128,8 +128,9 @@ class Controller:
 
     def _in_focus(self) -> list[str]:
         """The user's own targets, or the only one."""
-        targets = self._plan.targets
-        return [t.id for t in targets if len(targets) == 1 or t.id not in self._plan.first_catalogs]
+        ids = [target.id for target in self._plan.targets]
+        built_in = self._plan.first_catalogs.keys() - {"langgraph/custom"}
+        return [id_ for id_ in ids if len(ids) == 1 or id_ not in built_in]
 
     def _expect(self, node_ids: Sequence[str]) -> None:
         if not self._trials:
