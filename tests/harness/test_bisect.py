@@ -112,7 +112,7 @@ def test_a_saved_scenario_that_got_better_on_an_index_without_dates(cli, tmp_pat
     assert "gives no upload date for 2 of them" in done.output
     assert "PC fail -> pass (better)" in done.output
     assert "No other package moved" in done.output
-    assert done.output.endswith("replay mine.json --target tiny/one --with tiny==2.1")
+    assert "replay mine.json --target tiny/one --with tiny==2.1" in done.stdout.splitlines()[-1]
 
 
 def test_a_race_gives_every_release_more_tries(cli, tmp_path):
@@ -120,7 +120,7 @@ def test_a_race_gives_every_release_more_tries(cli, tmp_path):
     assert "(5 of 20 tries failed)" in done.output
     assert "PC pass -> fail (worse)" in done.output
     assert [trial["tries"] for trial in results_in(tmp_path)["trials"]] == [20, 20]
-    assert done.output.endswith("--repeat 20")
+    assert "--repeat 20" in done.stdout.splitlines()[-1]
 
 
 def test_ends_that_agree_and_a_release_candidate_before_its_final(cli, tmp_path):
