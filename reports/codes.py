@@ -199,7 +199,8 @@ SWEEP_CODES = {
         "twice",
         "A call with no idempotency key took effect twice",
         "Send an idempotency key made from the run's id and the step. If the service takes its "
-        "key from another header or a field, or a repeat does no harm, say so in the config.",
+        "key from another header or a field, or a repeat does no harm, "
+        "set key-header, key-field or repeatable in the config.",
     ),
     "key-changed": Code(
         "EO",
@@ -292,6 +293,64 @@ SWEEP_CODES = {
         "The guard refused a connection",
         "Point that client at the run's url. If the test may really reach the address, as with "
         "its own database, declare it in `allow`.",
+    ),
+    "effect-changed": Code(
+        "EO",
+        "changed-data",
+        "A call was sent with other values after the fault",
+        "Save what the call is built from before it is sent, and make each step safe to redo. "
+        "If the field may differ, as a model's words do, name it in the route's varies.",
+    ),
+    "wrong-resource": Code(
+        "EO",
+        "twice",
+        "A call went to another resource after the fault",
+        "Save the id of the resource with the step that chose it, and read it back in the "
+        "recovery.",
+    ),
+    "key-refused": Code(
+        "EO",
+        "lost",
+        "The service refused a key",
+        "Give each call a key of its own, and hash a key that would be too long.",
+    ),
+    "too-many": Code(
+        "EO",
+        "twice",
+        "A route has more effects than its times",
+        "Look for a step that runs again, as the code before a question does when the answer "
+        "comes.",
+    ),
+    "too-few": Code(
+        "EO",
+        "lost",
+        "A route has fewer effects than its times",
+        "Check that the answer reaches the saved run, and that the run then goes on to this call.",
+    ),
+    "verify-failed": Code(
+        "EO",
+        "changed-data",
+        "Your own check failed",
+        "Write each row under a unique key that a recovery finds again, or in the same "
+        "transaction that marks the step as done.",
+    ),
+    "rejected-ran": Code(
+        "CO",
+        "unapproved",
+        "A no did not stop the call",
+        "Check the answer itself, and not only that there is one.",
+    ),
+    "answer-strayed": Code(
+        "CO",
+        "unapproved",
+        "An earlier answer was taken for a later question",
+        "Put the question's id in each answer, and check it before you go on.",
+    ),
+    "pause-lost": Code(
+        "CO",
+        "lost",
+        "The run was lost while it waited for an answer",
+        "Keep a run that waits in a database, and not in the server's memory.",
     ),
 }
 

@@ -24,6 +24,8 @@ EventKind: TypeAlias = Literal[
     "end",  # The outcome with which the run's user is left.
 ]
 
+FORM = " (form)"
+
 
 class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """`seq` is its index in the history, and `at` is seconds since the trial began.
@@ -60,13 +62,21 @@ class TypedEvent(Struct, kw_only=True, omit_defaults=True, tag_field="event", gc
 
 class Planned(TypedEvent, tag="plan"):
     """A trial's run has its `scenario`, and the `role` "main", or "twin" for the unharmed run.
+
     A sweep's run has its `point`, the point's kind of fault as its `role`, and in `struck` the
-    `seq` of the request that the fault came to."""
+    `seq` of the request that the fault came to, or in `write` the number of the write. `answers`
+    are the commands that answer it, `times` the routes' counts, and `verified` says that it has a
+    --verify. In its later events, `round` counts the answers given so far.
+    """
 
     role: str = ""
     scenario: dict[str, Any] = {}
     point: str = ""
     struck: int = 0
+    write: int = 0
+    answers: tuple[str, ...] = ()
+    times: dict[str, int] = {}
+    verified: bool = False
 
 
 class Spawned(TypedEvent, tag="spawn"):
@@ -90,9 +100,13 @@ class Returned(TypedEvent, tag="return"):
 class Requested(TypedEvent, tag="request"):
     """`token` and `answers` are what a trial's step had seen. The rest is a sweep's.
 
-    A sweep keeps no value, only digests under a key that it throws away. `fields` are as sent,
-    and in `shape` what is new in each run has a fixed name. `applied` is the `seq` of its effect,
-    and `repeats` that of the request whose stored response it got.
+    A sweep keeps no value, only digests under a key that it throws away. `fields` are as sent. In
+    `shape`, times and what is new in each run have fixed names, and a name that ends in FORM has
+    the value without its made-up ids. `ids` has those ids, and `issued` those of the response.
+    `resource` is the path of a PUT or DELETE that may be repeated.
+
+    `applied` is the `seq` of its effect, and `repeats` that of the request whose stored response it
+    got. `key_period` is for how many seconds its key would last if it came from the clock.
     """
 
     key: str = ""
@@ -102,7 +116,15 @@ class Requested(TypedEvent, tag="request"):
     treated_as: Literal["effect", "repeatable", "read"] = "effect"
     fields: dict[str, str] = {}
     shape: dict[str, str] = {}
-    ids: tuple[str, ...] = ()
+    ids: dict[str, tuple[str, ...]] = {}
+    issued: tuple[str, ...] = ()
+    resource: str = ""
+    key_period: int = 0
+    counted_as: str = ""
+    needs_approval: bool = False
+    repeatable_after_crash: bool = False
+    unscripted: bool = False
+    refusal: str = ""
     too_large: bool = False
     ignores_keys: bool = False
     applied: int = 0
@@ -152,7 +174,8 @@ class Faulted(Disturbed, tag="fault"):
 
 
 class Stopped(TypedEvent):
-    """`prompts` are the open questions. `output` is the end of what a failed program printed."""
+    """`prompts` are the open questions. `output` is the end of what a failed program printed.
+    Of the children that a command `left_behind`, one was `cut_off` if it was still at work."""
 
     status: str = ""
     state: dict[str, Any] | None = None
@@ -160,6 +183,7 @@ class Stopped(TypedEvent):
     prompts: tuple[str, ...] = ()
     output: str = ""
     left_behind: int = 0
+    cut_off: bool = False
 
 
 class Reported(Stopped, tag="outcome"):
@@ -167,6 +191,10 @@ class Reported(Stopped, tag="outcome"):
 
 
 class Ended(Stopped, tag="end"):
+    pass
+
+
+class Checked(Stopped, tag="check"):
     pass
 
 
@@ -180,7 +208,7 @@ class Rewound(TypedEvent, tag="rewind"):
 
 _ANY_KIND = (
     Planned | Spawned | Entered | Returned | Requested | Applied | Wrote
-    | Killed | Faulted | Reported | Ended | Copied | Rewound | ModelRefused
+    | Killed | Faulted | Reported | Ended | Copied | Rewound | ModelRefused | Checked
 )  # fmt: skip
 
 

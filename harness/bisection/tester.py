@@ -11,7 +11,7 @@ from resume_conformance.harness.planning.config import Config
 from resume_conformance.harness.planning.environments import UvFailed, packages_in
 from resume_conformance.harness.planning.plan import make_plan
 from resume_conformance.harness.processes.output import Echo
-from resume_conformance.harness.trials.retries import BISECT_TRIES, RACY_BISECT_TRIES
+from resume_conformance.harness.recording.retries import BISECT_TRIES, RACY_BISECT_TRIES
 from resume_conformance.harness.trials.runner import TrialRunner
 from resume_conformance.scenarios.scenario import Scenario
 

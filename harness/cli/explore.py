@@ -19,7 +19,7 @@ from resume_conformance.harness.explore.saved import save_scenario
 from resume_conformance.harness.explore.search import Found, Search, examples
 from resume_conformance.harness.planning.plan import Plan
 from resume_conformance.harness.processes.errors import TrialError
-from resume_conformance.harness.trials.retries import EXPLORE_TRIES, another_try
+from resume_conformance.harness.recording.retries import EXPLORE_TRIES, another_try
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.results import Trial
 from resume_conformance.reports.text import counted, printable

@@ -1,12 +1,13 @@
 """The `resume-conformance` command."""
 
 import argparse
-import os
+import io
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module, metadata
 from io import TextIOWrapper
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from resume_conformance.reports.errors import InputError, suggest
 from resume_conformance.reports.text import printable
@@ -27,7 +28,7 @@ COMMANDS = {
     "merge": "join results files into one report",
 }
 _WITHOUT_PROCESSES = ("explain", "report", "diff", "merge", "new-adapter")
-EXIT_USAGE, EXIT_INTERRUPTED = 2, 130
+EXIT_USAGE, EXIT_INTERNAL, EXIT_INTERRUPTED = 2, 3, 130
 
 
 class _Parser(argparse.ArgumentParser):
@@ -38,8 +39,21 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}\nSee `{self.prog} --help`.")
 
 
+class _Pipe(io.FileIO):
+    """A reader that has had enough, as `head` has, changes neither the run nor its status."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data) or 0
+        except BrokenPipeError:
+            return len(data)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if sys.stdout is sys.__stdout__ and sys.stdout and not sys.stdout.isatty():
+        pipe = io.BufferedWriter(_Pipe(sys.stdout.fileno(), "w", closefd=False))
+        sys.stdout = TextIOWrapper(pipe, sys.stdout.encoding, line_buffering=True)
     if isinstance(sys.stdout, TextIOWrapper):
         # Users' text may hold characters that the terminal's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -51,10 +65,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return EXIT_USAGE
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
-    except BrokenPipeError:
-        # Or Python would complain again as it flushes on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+    except Exception as error:
+        # Python's own status for this would be 1, which here means a finding.
+        from resume_conformance.harness.recording.redact import Redactor
+
+        lines = map(
+            printable, Redactor().output("".join(traceback.format_exception(error))).splitlines()
+        )
+        print(
+            "resume-conformance: an internal error. Please report it:",
+            *lines,
+            sep="\n",
+            file=sys.stderr,
+        )
+        return EXIT_INTERNAL
 
 
 def _dispatch(words: list[str]) -> int:

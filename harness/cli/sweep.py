@@ -2,117 +2,147 @@
 
 import argparse
 import asyncio
-import os
 import shlex
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from resume_conformance.harness.mock.routes import ServiceConfig, load_config
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.recording.redact import Hider
-from resume_conformance.harness.sweep.program import DEADLINE, JOBS, Program
-from resume_conformance.harness.sweep.summary import UNTESTED, exit_status, progress_line, summary
+from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.harness.sweep import summary
+from resume_conformance.harness.sweep.options import COMMANDS, DEADLINE, resolve_options
+from resume_conformance.harness.sweep.program import JOBS, Program
 from resume_conformance.harness.sweep.sweeper import Sweeper
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.output import check_writable, write_reports
-from resume_conformance.reports.results import Results
 from resume_conformance.reports.text import printable
 
 _OUT = "resume-report"
+_COMMAND, _MANY, _SWITCH = (
+    {"metavar": "CMD"},
+    {"action": "append"},
+    {"action": "store_const", "const": True},
+)
+_FLAGS: dict[str, tuple[dict[str, Any], str]] = {
+    "start": (_COMMAND, "begins a run, and ends when it ends or waits"),
+    "recover": (_COMMAND, "goes on with the run after a crash"),
+    "reply": (_COMMAND | _MANY, "says yes to a question; give one for each, in order"),
+    "reject": (_COMMAND, "says no to the first question"),
+    "verify": (_COMMAND, "your own check, which must exit 0 at the end of every run"),
+    "serve": (_COMMAND, "a server on RESUME_APP_PORT, of which the other commands are clients"),
+    "until": (_COMMAND, "exits 0 once the run has ended"),
+    "setup": (_COMMAND, "runs before each run"),
+    "teardown": (_COMMAND, "runs after each run"),
+    "thorough": (_SWITCH, "also try lost responses, errors, and kills at the program's writes"),
+    "store": (
+        {"metavar": "HOST:PORT"},
+        "its database on loopback, which it finds at RESUME_STORE_PORT",
+    ),
+    "guard": (_SWITCH, "refuse every connection but those to the sweep and to --allow"),
+    "allow": (
+        {"metavar": "HOST:PORT"} | _MANY,
+        "an address or Unix socket that the guard lets through",
+    ),
+    "ignore-children": (_SWITCH, "kill what a command leaves running, and still judge the run"),
+    "url-env": (
+        {"metavar": "NAME[=/PATH]"} | _MANY,
+        "also put the service's address in this variable",
+    ),
+    "config": ({"metavar": "FILE"}, "routes, and any of these options, in TOML"),
+    "deadline": (
+        {"metavar": "SECONDS", "type": float},
+        f"how long one command may take (default: {DEADLINE:g})",
+    ),
+    "point": ({"metavar": "ID"} | _MANY, "run only this point"),
+    "out": ({"metavar": "DIR"}, f"the report's folder (default: {_OUT})"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "Each command runs in sh, with RESUME_SERVICE_URL, RESUME_STATE_DIR and RESUME_RUN_ID set. "
-        "Nothing stops a command from reaching a real service, so give it dummy keys. "
-        "Exit status: 0 every point is safe, 1 a finding, 2 wrong usage, 3 not tested."
+        "Without --guard nothing stops a command from reaching a real service, so give it dummy "
+        "keys. Exit status: 0 every point is safe, 1 a finding, 2 wrong usage, 3 not tested."
     )
-    add = parser.add_argument
-    add(
-        "--start", metavar="CMD", required=True, help="begins a run, and ends when it ends or waits"
+    for name, (arguments, text) in _FLAGS.items():
+        parser.add_argument(f"--{name}", help=text, **arguments)
+    parser.add_argument("-n", dest="workers", help="run points in parallel; a number, or auto")
+    parser.add_argument(
+        "-v", action="store_true", help="show each history and all output as it happens"
     )
-    add("--recover", metavar="CMD", required=True, help="goes on with the run after a crash")
-    add("--reply", metavar="CMD", help="gives the answer that the run waits for")
-    add(
-        "--url-env",
-        metavar="NAME[=/PATH]",
-        action="append",
-        default=[],
-        help="also put the service's address in this variable",
-    )
-    add("--config", metavar="FILE", help="the service's routes, responses and keys, in TOML")
-    add("--point", metavar="ID", action="append", default=[], help="run only this point")
-    add(
-        "--deadline",
-        metavar="SECONDS",
-        type=float,
-        default=DEADLINE,
-        help=f"how long one command may take (default: {DEADLINE:g})",
-    )
-    add("--out", metavar="DIR", default=_OUT, help=f"the report's folder (default: {_OUT})")
-    add("-n", metavar="WORKERS", default="1", help="run points in parallel; a number, or auto")
-    add("-v", action="store_true", help="show each history and all output as it happens")
 
 
 def main(args: argparse.Namespace) -> int:
-    given = {"start": args.start, "recover": args.recover, "reply": args.reply}
-    parts = {part: line for part, line in given.items() if line is not None}
-    for name, value in (*parts.items(), ("out", args.out), ("config", args.config)):
-        if value is not None and not value.strip():
-            raise InputError(f"--{name} is empty. Give it a value.")
-    if not (args.n == "auto" or args.n.isdecimal()):
-        raise InputError(f"-n must be a whole number or auto, not {args.n!r}.")
-    hider = Hider()
-    program = Program(
-        "command",
-        parts,
-        {part: hider.command(line) for part, line in parts.items()},
-        load_config(Path(args.config)) if args.config else ServiceConfig(),
-        args.url_env,
-        deadline=args.deadline,
-        echo=(lambda line: _say(hider(line))) if args.v else None,
-    )
-    check_writable(Path(args.out))
+    if args.config is not None and not args.config.strip():
+        raise InputError("--config is empty. Give it a value.")
+    given = {name: value for name, value in vars(args).items() if name not in ("config", "v")}
+    options, redact = resolve_options(args.config, given), Redactor()
+    program = Program(options, redact, echo=(lambda line: _say(redact(line))) if args.v else None)
+    out = Path(options.out or _OUT)
+    check_writable(out)
     try:
-        return exit_status(asyncio.run(_sweep(program, hider, args)))
+        return asyncio.run(_sweep(program, out, _rerun(args, redact, out)))
     except TrialError as problem:
-        _say(f"Not tested: {hider.output(str(problem))}")
-        return UNTESTED
+        _say(f"Not tested: {redact.output(str(problem))}")
+        return summary.UNTESTED
 
 
-async def _sweep(program: Program, hider: Hider, args: argparse.Namespace) -> Results:
-    template = Template(sys.executable, {}, None)
+async def _sweep(program: Program, out: Path, rerun: Callable[[str], str]) -> int:
+    template, redact = Template(sys.executable, {}, None), program.redact
     sweeper = Sweeper(
         program,
         template,
-        hider,
-        _rerun(program, args),
-        only=args.point,
-        workers=(os.cpu_count() if args.n == "auto" else int(args.n)) or 1,
-        on_trial=lambda trial: _say(progress_line(trial)),
+        rerun,
+        on_clean=lambda run: print(
+            "\n".join(summary.clean_calls(run.history(), redact)), flush=True
+        ),
+        on_trial=lambda trial, done, total: _say(redact(summary.progress_line(trial, done, total))),
     )
-    try:
+
+    async def sweep() -> None:
         await template.load([JOBS], [], [], DEADLINE)
         await sweeper.sweep()
+
+    task, terminated = asyncio.ensure_future(sweep()), asyncio.Event()
+
+    def terminate() -> None:
+        if not terminated.is_set():
+            terminated.set()
+            task.cancel()
+
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, terminate)
+    try:
+        await task
+    except asyncio.CancelledError:
+        if not terminated.is_set():
+            raise
     finally:
         template.close()
-        # Also after Ctrl-C, so that the points that have run are not lost.
+        # Also after Ctrl-C or SIGTERM, so that the points that have run are not lost.
         if (results := sweeper.results()).trials:
-            print(f"\n{summary(results)}")
-            write_reports(results, Path(args.out))
-            _say(f"Report: {Path(args.out) / 'index.html'}")
-    return results
+            write_reports(results, out)
+            print(f"\n{summary.summary(results, out)}")
+    return 128 + signal.SIGTERM if terminated.is_set() else summary.exit_status(results)
 
 
-def _rerun(program: Program, args: argparse.Namespace) -> Callable[[str], str]:
+def _rerun(args: argparse.Namespace, redact: Redactor, out: Path) -> Callable[[str], str]:
+    """It writes beside the report that shows it, and not over it."""
     words = ["resume-conformance", "sweep"]
-    options = [*program.shown.items(), *(("url-env", name) for name in args.url_env)]
-    options += [("config", args.config)] if args.config else []
-    options += [("deadline", f"{args.deadline:g}")] if args.deadline != DEADLINE else []
-    options += [("out", args.out)] if args.out != _OUT else []
-    words += [word for name, value in options for word in (f"--{name}", value)]
+    for name in (name for name in _FLAGS if name not in ("point", "out")):
+        given = getattr(args, name.replace("-", "_"))
+        for value in given if isinstance(given, list) else [] if given is None else [given]:
+            text = (
+                redact.command(value)
+                if name in COMMANDS
+                else f"{value:g}"
+                if name == "deadline"
+                else value
+            )
+            words += [f"--{name}"] if value is True else [f"--{name}", text]
+    words += ["--out", str(out if out.name == "rerun" else out / "rerun")]
     return lambda point: shlex.join([*words, "--point", point] if point else words)
 
 

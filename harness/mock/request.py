@@ -1,9 +1,10 @@
 """A request to the mock service, and the reading of one from HTTP."""
 
+import asyncio
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 from aiohttp import web
 
@@ -14,17 +15,25 @@ from resume_conformance.harness.mock.routes import Route, ServiceConfig
 MAX_BODY_BYTES = 8 << 20
 PATH_FIELD = ":path"
 ISSUED_ID = re.compile(r"id_[0-9a-f]{16}")
-_READS = ("GET", "HEAD", "OPTIONS")
-# A segment of a path that the program made up: a UUID, a hash, a token, a time.
-_MADE_UP = re.compile(
-    r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z]*\d)[0-9a-z]{16,}|\d{10,}", re.IGNORECASE
+# What a program makes up: a UUID, a hash, a token, a time.
+MADE_UP = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z]{0,64}\d)[0-9a-z]{16,}|\d{10,}",
+    re.IGNORECASE,
 )
+_READS = ("GET", "HEAD", "OPTIONS")
+
+
+class Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
 
 
 @dataclass(eq=False)
 class Request:
-    """`label` names its route. `repeats` is the request whose stored response this one gets.
-    A request to the scripted model has a `conversation`, to which a hook gives the `reply`."""
+    """`label` names its route. `repeats` is the request whose stored response this one gets, and
+    `refusal` says why its key is refused. A request to the scripted model has a `conversation`, to
+    which a hook gives the `reply`."""
 
     method: str
     path: str
@@ -36,12 +45,22 @@ class Request:
     document: Any
     fields: dict[str, str]
     client_port: int
-    too_large: bool
+    too_large: bool = False
+    target: str = ""
+    body: bytes = field(default=b"", repr=False)
     applied: bool = False
     repeats: "Request | None" = None
+    refusal: str = ""
     response_id: str = ""
+    from_upstream: "asyncio.Future[Response] | None" = None
     conversation: Conversation | None = None
     reply: Reply | None = None
+
+    @property
+    def idempotent(self) -> bool:
+        if self.route.idempotent is None:
+            return self.method in ("PUT", "DELETE")
+        return self.route.idempotent
 
 
 class Names(dict[str, str]):
@@ -52,6 +71,10 @@ class Names(dict[str, str]):
             text = text.replace(value, name)
         return ISSUED_ID.sub("{id}", text)
 
+    def of_path(self, path: str, named: Iterable[tuple[str, str]]) -> str:
+        """`named` are the request's headers and fields."""
+        return MADE_UP.sub("*", self.fixed(path))
+
 
 async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: Names) -> Request:
     body = await _body(incoming)
@@ -60,14 +83,16 @@ async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: 
     content_type = incoming.headers.get("Content-Type", "")
     fields = fields_of(incoming.rel_url.raw_query_string, content_type, text) | {PATH_FIELD: path}
     key = incoming.headers.get(route.key_header) or fields.get(route.key_field, "")
-    fields.pop(route.key_field, None)
-    reads = incoming.method in _READS or route.status >= 300
+    named = [*incoming.headers.items(), *fields.items()]
+    key_names = (route.key_header.lower(), route.key_field.lower())
+    shown = names.of_path(path, (pair for pair in named if pair[0].lower() not in key_names))
+    reads = incoming.method in _READS or route.status >= 300 or route.lists
     peer = incoming.transport and incoming.transport.get_extra_info("peername")
-    return Request(
+    request = Request(
         method=incoming.method,
         path=path,
-        label=f"{incoming.method} {route.pattern or _MADE_UP.sub('*', names.fixed(path))}",
-        kind="read" if reads else "repeatable" if route.repeatable else "effect",
+        label=f"{incoming.method} {route.pattern or shown}",
+        kind="read" if reads else "repeatable" if route.repeatable is True else "effect",
         route=route,
         key="" if key == "null" else key,
         headers=incoming.headers,
@@ -75,7 +100,15 @@ async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: 
         fields=fields,
         client_port=peer[1] if peer else 0,
         too_large=body is None,
+        target=incoming.raw_path,
+        body=body or b"",
     )
+    if request.idempotent and route.key_field == PATH_FIELD:
+        # A later PUT to the same path is a new state of that resource, and no repeat.
+        request.key = ""
+    else:
+        fields.pop(route.key_field, None)
+    return request
 
 
 async def _body(incoming: web.BaseRequest) -> bytes | None:

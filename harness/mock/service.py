@@ -1,25 +1,27 @@
 """The mock service of one run, for trials and sweeps alike. It stands in for any HTTP API."""
 
 import asyncio
-import json
 import logging
 import secrets
-from collections.abc import Iterable
-from contextlib import suppress
 from typing import Literal, Protocol, TypeAlias
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from resume_conformance.harness.mock import model
+from resume_conformance.harness.mock import model, responses
+from resume_conformance.harness.mock.content import document_of
 from resume_conformance.harness.mock.request import ISSUED_ID, Names, Request, read_request
 from resume_conformance.harness.mock.routes import ServiceConfig
+from resume_conformance.harness.mock.upstream import forwarded
 
 __all__ = ["Decision", "Request", "Service", "ServiceHooks"]
 
 # Go on as usual, close the connection, end a model's stream early, or answer with this status.
 Decision: TypeAlias = Literal["proceed", "drop", "cut"] | int
 
+_PLANNED = "A planned fault."
+# A shorter id of an upstream's might be any word or number.
+_SHORTEST_ID = 8
 # Clients get killed in the middle of requests here, which aiohttp would log as errors.
 _LOG = logging.getLogger(__name__)
 _LOG.disabled = True
@@ -39,11 +41,15 @@ class Service:
     """`stored` has the request that first used each key. A key counts within its route, as two
     routes may stand for two services."""
 
-    def __init__(self, hooks: ServiceHooks, config: ServiceConfig | None = None) -> None:
-        self.names = Names()
-        self.plays_model = False
+    def __init__(
+        self, hooks: ServiceHooks, config: ServiceConfig | None = None, names: Names | None = None
+    ) -> None:
+        self.config = config or ServiceConfig()
+        self.names = Names() if names is None else names
+        self.plays_model = bool(self.config.model.turn)
         self.stored: dict[tuple[str, str], Request] = {}
-        self._hooks, self._config = hooks, config or ServiceConfig()
+        self.effects: list[Request] = []
+        self._hooks = hooks
         self._failure: Exception | None = None
         self._read_ids: dict[str, str] = {}
 
@@ -65,11 +71,49 @@ class Service:
         """The request whose response this one would get again."""
         return self.stored.get((request.label, request.key))
 
-    def _apply(self, request: Request) -> None:
-        request.repeats = self.earlier(request)
-        request.applied = not (request.repeats or request.too_large or request.kind == "read")
+    async def process(self, request: Request) -> Decision:
+        """Apply a request, as far as the hooks let it go."""
+        try:
+            if (decision := await self._hooks.on_request(request)) != "proceed":
+                return decision
+            await self._apply(request)
+            return await self._hooks.on_response(request)
+        except Exception as error:
+            self._failure = self._failure or error
+            return "drop"
+
+    async def _apply(self, request: Request) -> None:
+        request.repeats, request.refusal = self.earlier(request), self._refusal(request)
+        if request.repeats or request.refusal or request.too_large:
+            return
+        request.applied = request.kind != "read"
         if request.applied and request.key and not request.route.ignores_keys:
             self.stored[request.label, request.key] = request
+        if request.route.upstream:
+            await self._pass_on(request)
+        if request.applied:
+            self.effects.append(request)
+
+    async def _pass_on(self, request: Request) -> None:
+        request.from_upstream = asyncio.ensure_future(forwarded(request))
+        status, _, body = await request.from_upstream
+        if status >= 300 and request.applied:
+            request.applied = False
+            self.stored.pop((request.label, request.key), None)
+        document = document_of(body.decode(errors="replace"))
+        issued = document.get("id") if isinstance(document, dict) else None
+        if request.applied and isinstance(issued, str) and len(issued) >= _SHORTEST_ID:
+            request.response_id, self.names[issued] = issued, "{id}"
+
+    def _refusal(self, request: Request) -> str:
+        config, key = self.config, request.key
+        if config.max_key_length and len(key) > config.max_key_length:
+            return f"its key has {len(key)} characters, and the limit is {config.max_key_length}"
+        if config.key_scope == "service" and request.kind != "read":
+            for label, used in self.stored:
+                if used == key and label != request.label:
+                    return f"its key had been used for {label}"
+        return ""
 
     async def _handle(self, incoming: web.BaseRequest) -> web.StreamResponse:
         try:
@@ -80,89 +124,56 @@ class Service:
 
     async def _serve(self, incoming: web.BaseRequest) -> web.StreamResponse:
         try:
-            request = await read_request(incoming, self._config, self.names)
+            request = await read_request(incoming, self.config, self.names)
         except (OSError, HttpProcessingError, web.RequestPayloadError):
             return web.Response(status=400)
-        request.response_id = self._id_to_read(incoming) if request.kind == "read" else _new_id()
-        if self.plays_model and incoming.method == "POST" and (api := model.api_of(request.path)):
+        request.response_id = self._id_for(request)
+        if self.plays_model and (api := unscripted_model_api(request)):
             try:
                 request.conversation = model.read(api, request.document)
             except ValueError as problem:
                 return web.json_response(model.error(api, 400, str(problem)), status=400)
-        if (decision := await self._hooks.on_request(request)) == "proceed":
-            self._apply(request)
-            decision = await self._hooks.on_response(request)
-        if decision == "drop" and incoming.transport:
-            incoming.transport.abort()
-        if request.conversation:
-            return await _respond_as_model(incoming, request.conversation, request.reply, decision)
+        decision = await self.process(request)
+        if decision == "drop":
+            if incoming.transport:
+                incoming.transport.abort()
+            return web.Response(status=502)
+        if conversation := request.conversation:
+            if request.reply and not isinstance(decision, int):
+                return await responses.of_model(
+                    incoming, conversation, request.reply, decision == "cut"
+                )
+            return self._model_error(conversation, decision if isinstance(decision, int) else 400)
         if isinstance(decision, int):
-            return web.json_response({"error": {"message": "A planned fault."}}, status=decision)
+            return responses.error(decision, _PLANNED)
         if request.too_large:
-            return web.json_response({"error": {"message": "The body is too large."}}, status=413)
-        return await _respond(incoming, request.repeats or request, bool(request.repeats))
+            return responses.error(413, "The body is too large.")
+        if request.refusal:
+            return responses.error(400, f"The request is refused: {request.refusal}.")
+        return await responses.usual(incoming, request, self.effects)
 
-    def _id_to_read(self, incoming: web.BaseRequest) -> str:
+    def _model_error(self, conversation: model.Conversation, status: int) -> web.Response:
+        cause = conversation.unpaired or f"The script has no turn {conversation.turns + 1}."
+        error = model.error(conversation.api, status, cause if status == 400 else _PLANNED)
+        # In a trial, an SDK's own retry would hide the error from the framework.
+        headers = {"retry-after-ms": "1"} if self.config.model.turn else {"x-should-retry": "false"}
+        return web.json_response(error, status=status, headers=headers)
+
+    def _id_for(self, request: Request) -> str:
         """Reading a thing twice must not change its id, or a correct retry would differ."""
-        if ISSUED_ID.fullmatch(incoming.rel_url.name):
-            return incoming.rel_url.name
-        return self._read_ids.setdefault(incoming.raw_path, _new_id())
+        fresh = f"id_{secrets.token_hex(8)}"
+        if request.kind != "read" and not request.idempotent:
+            return fresh
+        if ISSUED_ID.fullmatch(last := request.path.rpartition("/")[2]):
+            return last
+        asked = request.target if request.kind == "read" else f"{request.method} {request.target}"
+        return self._read_ids.setdefault(asked, fresh)
 
 
-def _new_id() -> str:
-    return f"id_{secrets.token_hex(8)}"
-
-
-async def _respond(incoming: web.BaseRequest, first: Request, again: bool) -> web.StreamResponse:
-    route, headers = first.route, {"Idempotent-Replayed": "true"} if again else {}
-
-    def written(value: object) -> str:
-        text = value if isinstance(value, str) else json.dumps(value)
-        return text.replace("{id}", first.response_id)
-
-    if route.stream is None:
-        given = {} if route.response is None else route.response
-        text = written({"id": "{id}"} | given if isinstance(given, dict) else given)
-        kind = "application/json" if text.lstrip().startswith(("{", "[")) else "text/plain"
-        return web.Response(status=route.status, text=text, content_type=kind, headers=headers)
-    return await _stream(
-        incoming, map(_event, route.stream, map(written, route.stream)), route.status, headers
-    )
-
-
-async def _respond_as_model(
-    incoming: web.BaseRequest,
-    conversation: model.Conversation,
-    reply: model.Reply | None,
-    decision: Decision,
-) -> web.StreamResponse:
-    if reply is None or isinstance(decision, int):
-        status = decision if isinstance(decision, int) else 400
-        error = model.error(conversation.api, status, conversation.unpaired or "A planned fault.")
-        # An SDK's own retry would hide the error from the framework.
-        return web.json_response(error, status=status, headers={"x-should-retry": "false"})
-    if not conversation.stream:
-        return web.json_response(model.document(conversation, reply))
-    events = model.events(conversation, reply, cut=decision == "cut")
-    return await _stream(
-        incoming, (_event(e, e if isinstance(e, str) else json.dumps(e)) for e in events), 200, {}
-    )
-
-
-def _event(event: object, text: str) -> str:
-    name = event.get("type") if isinstance(event, dict) else None
-    lines = [f"event: {name}"] if name else []
-    return "\n".join([*lines, *(f"data: {line}" for line in text.split("\n")), "", ""])
-
-
-async def _stream(
-    incoming: web.BaseRequest, events: Iterable[str], status: int, headers: dict[str, str]
-) -> web.StreamResponse:
-    response = web.StreamResponse(status=status, headers=headers)
-    response.content_type = "text/event-stream"
-    with suppress(ConnectionError):
-        await response.prepare(incoming)
-        for event in events:
-            await response.write(event.encode())
-        await response.write_eof()
-    return response
+def unscripted_model_api(request: Request) -> model.Api | None:
+    """The model API that a request is for, unless its route has an answer of its own."""
+    route, body = request.route, request.document
+    answered = route.response is not None or route.stream is not None or route.upstream
+    if answered or route.status != 200 or not isinstance(body, dict) or "model" not in body:
+        return None
+    return model.api_of(request.path)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.planning.plan import Plan
-from resume_conformance.harness.trials.retries import confirmed
+from resume_conformance.harness.recording.retries import confirmed
 from resume_conformance.reports.baseline import Baseline
 from resume_conformance.reports.changes import Change, is_new, trial_changes
 from resume_conformance.reports.results import TargetResult, Trial, worst

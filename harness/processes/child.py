@@ -50,6 +50,7 @@ class Child:
         self.last_contact = time.monotonic()
         self._template, self._on_message, self._on_end = template, on_message, on_end
         self._unread = b""
+        self.descriptors: list[int] = []
         self._older_processes = in_proc() if tree else None
         self._when_settled: dict[str, bytes] = {}
         self._loop = asyncio.get_running_loop()
@@ -165,7 +166,8 @@ class Child:
 
     def _receive(self) -> None:
         try:
-            data = self._socket.recv(1 << 18)
+            data, descriptors, _, _ = socket.recv_fds(self._socket, 1 << 18, 1)
+            self.descriptors += descriptors
         except OSError:
             data = b""
         self.last_contact = time.monotonic()

@@ -2,6 +2,7 @@
 
 import os
 import platform
+from contextlib import suppress
 from pathlib import Path
 
 from resume_conformance.harness.worker.process_tree import children_of
@@ -13,6 +14,7 @@ _UNTIMED: dict[str, dict[int, tuple[int, int]]] = {
     "x86_64": {202: (3, 0), 232: (3, 0xFFFFFFFF), 281: (3, 0xFFFFFFFF)},
     "aarch64": {98: (3, 0), 22: (3, 0xFFFFFFFF)},
 }
+_READ = {"x86_64": 0, "aarch64": 63}
 _RECEIVE = {"x86_64": 45, "aarch64": 207}
 
 
@@ -45,6 +47,26 @@ def is_dead(pid: int) -> bool:
         return _read(f"/proc/{pid}/stat").rpartition(b")")[2][1:2] == b"Z"
     except OSError:
         return CAN_SEE_THREADS
+
+
+def time_spent(pid: int) -> int:
+    """The nanoseconds for which its threads have run, or waited for a processor."""
+    spent = 0
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+            spent += sum(map(int, _read(f"/proc/{pid}/task/{thread}/schedstat").split()[:2]))
+    return spent
+
+
+def has_no_work(pid: int) -> bool:
+    """Whether it is dead, is the program `sleep`, or only waits for a pipe, as helpers do."""
+    with suppress(OSError, ValueError):
+        if _read(f"/proc/{pid}/comm") == b"sleep\n":
+            return True
+        number, descriptor, *_ = _read(f"/proc/{pid}/syscall").split()
+        if int(number) == _READ.get(platform.machine()) and len(sleeping_threads(pid) or ()) == 1:
+            return str(Path(f"/proc/{pid}/fd/{int(descriptor, 16)}").readlink()).startswith("pipe:")
+    return is_dead(pid)
 
 
 def asleep_for_good(pid: int) -> bool:
@@ -84,4 +106,4 @@ def _has_outside_ties(pid: int) -> bool:
         else:
             return True
     # Besides the channel, each asyncio loop has a pair of sockets with which it wakes itself.
-    return sockets > 1 + 2 * eventloops or bool(children_of(pid))
+    return sockets != 1 + 2 * eventloops or bool(children_of(pid))

@@ -22,7 +22,7 @@ class Output:
         self._echo, self._on_flood = echo, on_flood
         self._tail, self._unechoed, self._total = b"", b"", 0
         self._loop = asyncio.get_running_loop()
-        self._loop.add_reader(self._read_end, self._drain)
+        self._loop.add_reader(self._read_end, self.drain)
 
     @property
     def tail(self) -> str:
@@ -35,14 +35,14 @@ class Output:
 
     def close(self) -> None:
         if self._read_end >= 0:
-            self._drain()
+            self.drain()
             self._loop.remove_reader(self._read_end)
             os.close(self._read_end)
             self._read_end = -1
             if self._echo and self._unechoed:
                 self._echo(self._unechoed.decode(errors="replace"))
 
-    def _drain(self) -> None:
+    def drain(self) -> None:
         try:
             data = os.read(self._read_end, 1 << 16)
         except BlockingIOError:

@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from importlib import metadata
+from typing import Any
 
 from msgspec.structs import replace
 
-from resume_conformance.harness.recording.redact import Hider
+from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.reports.harm import with_harms
+from resume_conformance.reports.history import Event
 from resume_conformance.reports.matrix import matrix_of
 from resume_conformance.reports.results import CATALOG, FORMAT, Results, TargetResult, Trial
 
+_OUR_WORDS = ("status", "role", "treated_as", "kind")
 _CALL_IDS = {
     "same": "After a crash in a tool, the tool-call id is the same, so it can serve as a key.",
     "changed": "After a crash in a tool, the tool-call id is new, so it is no use as a key.",
@@ -45,17 +48,25 @@ def _completed(row: TargetResult, trials: Sequence[Trial]) -> TargetResult:
     return replace(row, matrix=matrix_of(trials), notes=(*row.notes, *call_ids))
 
 
-def hidden(trial: Trial, hide: Hider) -> Trial:
-    """Once more at the end, as a later run may have shown a word to be a secret."""
-    history = (
+def hidden_history(history: Iterable[Event], hide: Redactor) -> tuple[Event, ...]:
+    def shown(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {hide(name): member for name, member in value.items()}
+        return hide(value) if isinstance(value, str) else value
+
+    return tuple(
         replace(
             event,
             text=hide(event.text),
             step=hide(event.step),
-            detail={n: hide(v) if isinstance(v, str) else v for n, v in event.detail.items()},
+            detail={n: v if n in _OUR_WORDS else shown(v) for n, v in event.detail.items()},
         )
-        for event in trial.history
+        for event in history
     )
+
+
+def hidden(trial: Trial, hide: Redactor) -> Trial:
+    """Once more at the end, as a later run may have shown a word to be a secret."""
     return replace(
         trial,
         findings=tuple(replace(f, message=hide(f.message)) for f in trial.findings),
@@ -65,5 +76,5 @@ def hidden(trial: Trial, hide: Hider) -> Trial:
         requests={hide(label): count for label, count in trial.requests.items()},
         effects={hide(label): count for label, count in trial.effects.items()},
         rerun=hide(trial.rerun),
-        history=tuple(history),
+        history=hidden_history(trial.history, hide),
     )

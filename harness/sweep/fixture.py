@@ -2,23 +2,22 @@
 
 import asyncio
 import os
-import re
 import shlex
 import sys
 import sysconfig
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pytest
 
-from resume_conformance.harness.mock.routes import config_from, load_config
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.recording.redact import Hider
-from resume_conformance.harness.sweep.program import DEADLINE, JOBS, Program, own_environment
-from resume_conformance.harness.sweep.summary import exit_status, summary
+from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.harness.sweep.options import Config, resolve_options
+from resume_conformance.harness.sweep.program import JOBS, Part, Program, own_environment
+from resume_conformance.harness.sweep.summary import clean_calls, exit_status, summary
 from resume_conformance.harness.sweep.sweeper import Sweeper
 from resume_conformance.harness.worker.program.function_pickle import Packer
 from resume_conformance.harness.worker.program.guard import kernel_can_guard
@@ -82,52 +81,65 @@ class CrashSweep:
 
     def __call__(
         self,
-        start: Function,
-        recover: Function,
-        reply: Function | None = None,
+        start: Function | None = None,
+        recover: Function | None = None,
+        reply: Function | Sequence[Function] | None = None,
         *,
-        config: Mapping[str, Any] | str | os.PathLike[str] | None = None,
+        reject: Function | None = None,
+        verify: Function | None = None,
+        serve: Function | None = None,
+        until: Function | None = None,
+        setup: Function | None = None,
+        teardown: Function | None = None,
+        config: Config = None,
         url_env: str | Sequence[str] = (),
         allow: str | Sequence[str] = (),
+        guard: bool | None = None,
+        store: str | None = None,
+        thorough: bool | None = None,
+        ignore_children: bool | None = None,
         point: str | Sequence[str] = (),
-        deadline: float = DEADLINE,
-        workers: int = 1,
+        deadline: float | None = None,
+        workers: int | None = None,
         out: str | os.PathLike[str] | None = None,
         check: bool = True,
     ) -> Results:
         """Kill the functions at each of their calls, and fail the test unless every point is safe.
 
-        Each function takes a `SweepRun` or nothing, and may be async. `allow` has the addresses,
-        as "host:port" or a Unix socket's path, that they may reach besides the service. With
-        `check=False` the results are returned even so, unless a connection was blocked.
+        Each function takes a `SweepRun` or nothing, and may be async. `verify` and `until` fail by
+        raising, or by returning False. `allow` has the addresses, as "host:port" or a Unix socket's
+        path, that may be reached besides the service. With `check=False` the results are returned
+        even so, unless a connection was blocked.
         """
         __tracebackhide__ = True
-        functions = {"start": start, "recover": recover} | ({"reply": reply} if reply else {})
-        hider, packer = Hider(), Packer()
+        replies: Any = reply if isinstance(reply, list | tuple) else [reply] if reply else []
+        functions: dict[str, Any] = {"start": start, "recover": recover, "reject": reject}
+        functions |= {"verify": verify, "serve": serve, "until": until}
+        functions |= {"setup": setup, "teardown": teardown}
+        given: dict[str, Any] = {"url_env": url_env, "allow": allow, "guard": guard, "store": store}
+        given |= {"thorough": thorough, "ignore_children": ignore_children, "deadline": deadline}
+        given |= {"workers": workers, "out": out and os.fspath(out)}
+        given["point"] = point or tuple(os.environ.get(POINT_VARIABLE, "").split())
+        redact, packer = Redactor(), Packer()
+        parts: dict[str, Part] = {}
+
+        def packed(name: str, function: Function) -> str:
+            parts[text := f"function {len(parts)}"] = _packed(packer, name, function)
+            return text
+
         try:
-            program = Program(
-                "function",
-                {part: _packed(packer, part, function) for part, function in functions.items()},
-                {part: _name_of(function) for part, function in functions.items()},
-                config_from(config or {}, "config")
-                if config is None or isinstance(config, Mapping)
-                else load_config(Path(config)),
-                _listed(url_env),
-                list(map(_address, _listed(allow))),
-                deadline,
-            )
-            only = _listed(point) or os.environ.get(POINT_VARIABLE, "").split()
-            results = self._warm.run(self._sweep(program, packer, hider, only, max(1, workers)))
-            failure = self._conclude(results, out, check)
+            given |= {name: packed(name, f) for name, f in functions.items() if f is not None}
+            given["reply"] = tuple(packed("reply", function) for function in replies)
+            program = Program(resolve_options(config, given), redact, parts)
+            results = self._warm.run(self._sweep(program, packer))
+            failure = self._conclude(results, program.options.out, check)
         except (InputError, TrialError) as problem:
-            failure = f"crash_sweep: {hider.output(str(problem))}".partition(" Run with -v")[0]
+            failure = f"crash_sweep: {redact.output(str(problem))}".partition(" Run with -v")[0]
         if failure:
             pytest.fail(failure, pytrace=False)
         return results
 
-    async def _sweep(
-        self, program: Program, packer: Packer, hider: Hider, only: Sequence[str], workers: int
-    ) -> Results:
+    async def _sweep(self, program: Program, packer: Packer) -> Results:
         template = await self._warm.template(packer)
         notes = [] if kernel_can_guard() else [_PYTHON_ONLY]
         if template.threads:
@@ -135,25 +147,31 @@ class CrashSweep:
                 f"An import starts the thread {template.threads[0]!r}, so each process is a "
                 "fresh interpreter, which is slower."
             )
-        sweeper = Sweeper(program, template, hider, self._rerun, only, workers)
+        sweeper = Sweeper(
+            program,
+            template,
+            self._rerun,
+            on_clean=lambda run: print("\n".join(clean_calls(run.history(), program.redact))),
+        )
         await sweeper.sweep()
         return sweeper.results(notes)
 
-    def _conclude(self, results: Results, out: str | os.PathLike[str] | None, check: bool) -> str:
+    def _conclude(self, results: Results, out: str, check: bool) -> str:
         """Returns why the test fails, if it does."""
         codes = {finding.code for trial in results.trials for finding in trial.findings}
         fails = (check and exit_status(results)) or "connection-blocked" in codes
-        text = summary(results)
+        folder = None
         if out or fails:
             # A sweep that passes has no need of the renderers.
             from resume_conformance.reports.output import write_reports
 
             folder = Path(out or self._request.getfixturevalue("tmp_path") / "resume-report")
+            # A rerun of one point must not replace the report that showed it.
+            folder = folder / "rerun" if out and os.environ.get(POINT_VARIABLE) else folder
             write_reports(results, folder)
-            text += f"\nReport: {folder / 'index.html'}"
         if not fails:
-            print(text)
-        return text if fails else ""
+            print(summary(results, folder))
+        return summary(results, folder) if fails else ""
 
     def _rerun(self, point: str) -> str:
         node, folder = self._request.node, self._request.config.invocation_params.dir
@@ -162,13 +180,13 @@ class CrashSweep:
         return f"{variable}pytest {shlex.quote(test)}"
 
 
-def _packed(packer: Packer, part: str, function: Function) -> str:
+def _packed(packer: Packer, part: str, function: Function) -> Part:
     try:
         takes_run(function)
     except (TypeError, ValueError):
         raise InputError(f"{part} must be a function that takes the run, or nothing.") from None
     try:
-        return packer.pack(function)
+        return Part("function", packer.pack(function), _name_of(function))
     except Exception as error:
         raise InputError(
             f"{part} holds something that cannot be sent to another process ({error}). "
@@ -179,16 +197,3 @@ def _packed(packer: Packer, part: str, function: Function) -> str:
 def _name_of(function: Function) -> str:
     inner = getattr(function, "func", function)
     return f"{getattr(inner, '__name__', type(inner).__name__)}()"
-
-
-def _listed(value: str | Sequence[str]) -> list[str]:
-    return [value] if isinstance(value, str) else list(value)
-
-
-def _address(text: str) -> tuple[str, int]:
-    if str(text).startswith("/"):
-        return str(text), 0
-    match = re.fullmatch(r"\[?([\w.:-]+?)\]?:(\d{1,5})", str(text))
-    if not match or not 0 < int(match[2]) < 1 << 16:
-        raise InputError('Each of allow must be like "localhost:5432", or a Unix socket\'s path.')
-    return match[1].lower(), int(match[2])

@@ -1,54 +1,64 @@
-"""The program under test, and what each of its processes is given."""
+"""The program under test: its commands or functions, by the part that each plays."""
 
 import os
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Literal
 
-from resume_conformance.harness.mock.routes import ServiceConfig
 from resume_conformance.harness.processes.environment import QUIET
 from resume_conformance.harness.processes.output import Echo
-from resume_conformance.harness.worker.messages import ProgramJob
+from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.harness.sweep.options import COMMANDS, Options
+from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
 from resume_conformance.reports.errors import InputError
 
 JOBS = "resume_conformance.harness.worker.program.jobs"
-DEADLINE = 60.0
+# The user's own checks and chores, which are never killed, watched or guarded.
+CHORES = ("setup", "teardown", "until", "verify")
 
 
 @dataclass(frozen=True)
-class Program:
-    """`parts` has start, recover and perhaps reply: each a command line, or a packed function.
-    `shown` has them as a report shows them. `deadline` is the seconds that one process may take."""
+class Part:
+    """`code` is a command line or a pickled function, and `shown` is how a report shows it."""
 
     kind: Literal["command", "function"]
-    parts: Mapping[str, str]
-    shown: Mapping[str, str]
-    config: ServiceConfig = field(default_factory=ServiceConfig)
-    url_env: Sequence[str] = ()
-    allow: Sequence[tuple[str, int]] = ()
-    deadline: float = DEADLINE
-    echo: Echo | None = None
+    code: str
+    shown: str
 
-    def __post_init__(self) -> None:
-        if not 0 < self.deadline < 1e9:
-            raise InputError(f"The deadline must be more than 0 seconds, not {self.deadline:g}.")
-        for name in self.url_env:
-            if not re.fullmatch(r"[A-Za-z_]\w*(=/\S*)?", name, re.ASCII):
-                raise InputError(
-                    "The variable for the service's address must be a name such as "
-                    "STRIPE_API_BASE, or a name and a path such as OPENAI_BASE_URL=/v1."
-                )
 
-    def job(self, part: str, port: int, state_dir: Path, run_id: str) -> ProgramJob:
-        url = f"http://127.0.0.1:{port}"
-        env = own_environment()
-        env |= {"RESUME_SERVICE_URL": url, "RESUME_STATE_DIR": str(state_dir)}
-        env |= {"RESUME_RUN_ID": run_id}
-        env |= {name: url + path for name, _, path in (n.partition("=") for n in self.url_env)}
-        entry, folder = f"{JOBS}:{self.kind}", str(Path.cwd())
-        return ProgramJob(entry, folder, (), self.parts[part], env, port, self.allow)
+class Program:
+    """The parts of several replies are `reply`, `reply-2` and so on. `functions` has the pickled
+    form of each function, by the text that stands for it in the options."""
+
+    def __init__(
+        self,
+        options: Options,
+        redact: Redactor,
+        functions: Mapping[str, Part] | None = None,
+        echo: Echo | None = None,
+    ) -> None:
+        self.options, self.redact, self.echo = options, redact, echo
+        self.parts = {
+            name: (functions or {}).get(text) or Part("command", text, redact.command(text))
+            for name, text in _texts(options)
+        }
+        self.replies = [name for name in self.parts if name.startswith("reply")]
+        commands = any(part.kind == "command" for part in self.parts.values())
+        if options.guard and commands and not kernel_can_stop():
+            raise InputError(
+                "--guard needs seccomp's user notification, which this system lacks. "
+                "Run on Linux 5.5 or newer, or leave it out and give the program dummy keys."
+            )
+
+
+def _texts(options: Options) -> Iterator[tuple[str, str]]:
+    for name in COMMANDS:
+        if name == "reply":
+            yield from (
+                (f"reply-{n}" if n > 1 else name, t) for n, t in enumerate(options.reply, 1)
+            )
+        elif text := getattr(options, name):
+            yield name, text
 
 
 def own_environment() -> dict[str, str]:

@@ -1,242 +1,183 @@
-"""One run of a program: its processes, its service, and the fault of one point."""
+"""The processes of one run of a program, and the record of how each began and ended."""
 
 import asyncio
 import secrets
-import shutil
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
 
-from resume_conformance.harness.checkers.sweep.calls import Calls
-from resume_conformance.harness.checkers.sweep.trace import SweepTrace
-from resume_conformance.harness.mock.content import compact
-from resume_conformance.harness.mock.request import ISSUED_ID
-from resume_conformance.harness.mock.service import Decision, Request, Service
+from resume_conformance.harness.mock.routes import loopback_address
 from resume_conformance.harness.processes.errors import TrialError
+from resume_conformance.harness.processes.stopped_calls import StoppedCall
 from resume_conformance.harness.processes.template import Template
 from resume_conformance.harness.recording.recorder import Recorder
-from resume_conformance.harness.recording.redact import Hider
-from resume_conformance.harness.sweep.points import Point
-from resume_conformance.harness.sweep.process import Process, socket_at
-from resume_conformance.harness.sweep.program import Program
-from resume_conformance.harness.sweep.race import Race
-from resume_conformance.harness.worker.messages import Blocked
-from resume_conformance.reports.history import (
-    Applied,
-    Ended,
-    Faulted,
-    Killed,
-    Planned,
-    Reported,
-    Requested,
-    Spawned,
-)
+from resume_conformance.harness.sweep.guard import Guard
+from resume_conformance.harness.sweep.process import Process, Status, socket_at
+from resume_conformance.harness.sweep.program import CHORES, JOBS, Program, own_environment
+from resume_conformance.harness.worker.messages import ProgramJob
+from resume_conformance.harness.worker.program.syscalls import CONNECTING, WRITING
+from resume_conformance.reports.history import Faulted, Reported, Spawned, Stopped
 
-MAX_REQUESTS = 2000
-SETTLE_LIMIT = 3.0
+S = TypeVar("S", bound=Stopped)
+
 _LINES_SHOWN, _LONGEST_LINE = 20, 300
+# A command's children are waited for until they have been idle this long, or for the second figure.
+_CHILDREN_IDLE, _CHILDREN_LIMIT = 2.0, 10.0
 
 
 class Run:
-    """It records what happens, and judges nothing."""
+    """`answers` counts those that have been given, and `is_last` says that no more will come.
+    With an `on_write`, the program is stopped at each system call that may write."""
 
-    def __init__(
-        self, program: Program, template: Template, hider: Hider, point: Point, calls: Calls | None
-    ) -> None:
-        self.point = point
-        self.shapes: dict[int, dict[str, str]] = {}
-        self._recorder = Recorder(program.echo)
-        self._plan = self._recorder.add(
-            Planned(text=point.summary, point=point.id, role=point.fault)
+    def __init__(self, program: Program, template: Template, recorder: Recorder) -> None:
+        self.program, self.options, self.recorder = program, program.options, recorder
+        self.id = f"run{secrets.token_hex(6)}"
+        self.state_dir = template.home / self.id
+        self.ports: dict[str, int] = {}
+        self.processes: list[Process] = []
+        self.server: Process | None = None
+        self.answers = 0
+        self.is_last = False
+        self.on_write: Callable[[Process, StoppedCall], None] | None = None
+        self.on_main_exit: Callable[[Process], None] = lambda process: None
+        self.on_server_end: Callable[[Process], None] = lambda process: None
+        self._template = template
+        self._names: Counter[str] = Counter()
+        self._guard: Guard | None = None
+
+    def spawn(self, part: str, name: str = "", role: str = "", **variables: str) -> Process:
+        code, echo, name = self.program.parts[part], self.program.echo, name or part
+        self._names[name] += 1
+        name += f" ({self._names[name]})" if self._names[name] > 1 else ""
+        if part not in CHORES:
+            spawned = Spawned(text=code.shown, process=name, role=role or part, round=self.answers)
+            self.recorder.add(spawned)
+        shown = (
+            (lambda line: echo(f"{name} | {self.program.redact.output(line)}")) if echo else None
         )
-        self._events: dict[Request, Requested] = {}
-        self._struck: Request | None = None
-        self._kill: Killed | None = None
-        self._program, self._template, self._hider, self._calls = program, template, hider, calls
-        self._service = Service(self, program.config)
-        self.processes: dict[str, Process] = {}
-        self._id = f"run{secrets.token_hex(6)}"
-        self._state_dir = template.home / self._id
-        self._port = 0
-        self._like_the_point = 0
-        self._race = Race()
+        process = Process(name, part, self._template, self._job(part, variables), self, shown)
+        self.processes.append(process)
+        return process
 
-    @property
-    def trace(self) -> SweepTrace:
-        return SweepTrace(self._recorder.events)
+    async def perform(self, part: str, name: str = "", role: str = "", **variables: str) -> Process:
+        await self.wait(process := self.spawn(part, name, role, **variables))
+        return process
 
-    async def play(self) -> None:
-        self._state_dir.mkdir()
-        self._port = await self._service.start()
-        self._service.names |= {
-            str(self._state_dir): "{state}",
-            self._id: "{run}",
-            f"127.0.0.1:{self._port}": "{service}",
-        }
-        try:
-            last = await self._script()
-            self._recorder.add(Ended(text=_ending(last), process=last.name, status=last.status))
-        finally:
-            for process in self.processes.values():
-                process.end("killed")
-            await self._service.close()
-            shutil.rmtree(self._state_dir, ignore_errors=True)
+    async def wait(self, process: Process) -> None:
+        serves = process.part == "serve"
+        await process.exit(None if serves else self.options.deadline)
+        if not (process.error or serves or process.part in CHORES or self.options.ignore_children):
+            process.cut_off = await self._children_outlast(process)
+        status: Status = "failed" if process.error or serves else "finished"
+        error = process.error or ("exit status 0" if serves else "")
+        # What --setup starts, such as a database, is needed until after --teardown.
+        process.end(status, error, keep_children=process.part == "setup")
+        if process.problem:
+            output = self.output_of(process)
+            raise TrialError(f"{process.name} could not be run: {process.problem}\n{output}")
+
+    def caller(self, client_port: int) -> Process:
+        """The process that a connection comes from."""
+        running = [process for process in self.processes if process.running]
+        if len(running) > 1:
+            socket = socket_at(client_port)
+            for process in (process for process in running if process.owns(socket)):
+                return process
+            running = [process for process in running if process.part not in CHORES]
+        return self.server if self.server in running else (running or self.processes)[-1]
+
+    def ending(self, kind: type[S], process: Process) -> S:
+        return kind(
+            text=f"{process.status}: {process.error}" if process.error else process.status,
+            process=process.name,
+            step=process.part if kind is not Reported else "",
+            status=process.status,
+            error=process.error,
+            output="" if process.status == "finished" else self.output_of(process),
+        )
 
     def output_of(self, process: Process) -> str:
         # The first line of a long output may begin in the middle of a secret.
         tail = process.child.output.tail
         text = tail if len(tail) < 4000 else tail.partition("\n")[2]
-        lines = self._hider.output(text).rstrip().splitlines()[-_LINES_SHOWN:]
+        lines = self.program.redact.output(text).rstrip().splitlines()[-_LINES_SHOWN:]
         return "\n".join(line[:_LONGEST_LINE] for line in lines)
 
-    async def _script(self) -> Process:
-        """Returns the process whose outcome the run's user is left with."""
-        last = await self._recovered(await self._perform("start"))
-        if last.status != "finished" or "reply" not in self._program.parts:
-            return last
-        if self.point.fault == "race":
-            racers = self._race.racers = [
-                self._spawn("reply", f"reply {number}") for number in (1, 2)
-            ]
-            await asyncio.gather(*map(self._wait, racers))
-            order = ["hung", "finished", "failed"]
-            return min(racers, key=lambda racer: order.index(racer.status))
-        last = await self._recovered(reply := await self._perform("reply"))
-        # A second answer shows whether what is missing after a kill was the answer itself.
-        in_doubt = reply.status == "killed" and self._lacks_effects()
-        if last.status == "finished" and (self.point.fault == "duplicate" or in_doubt):
-            again = await self._perform("reply", "reply again")
-            return again if again.status == "hung" else last
-        return last
-
-    async def _recovered(self, process: Process) -> Process:
-        if process.status != "killed":
-            return process
-        if self._kill and not self._kill.settled:
-            # What it had just sent is still to be read, and must not pass for the recovery's.
-            await asyncio.sleep(0.05)
-        return await self._perform("recover")
-
-    def _lacks_effects(self) -> bool:
-        assert self._calls
-        made = self._calls.assign(self.trace.effects)
-        return any(len(made[c]) < len(c.requests) for c in self._calls.all if c.kind == "effect")
-
-    async def _perform(self, part: str, name: str = "") -> Process:
-        await self._wait(process := self._spawn(part, name or part))
-        return process
-
-    def _spawn(self, part: str, name: str) -> Process:
-        self._recorder.add(Spawned(text=self._program.shown[part], process=name, role=part))
-        job = self._program.job(part, self._port, self._state_dir, self._id)
-        echo = self._program.echo
-        shown = (lambda line: echo(f"{name} | {self._hider.output(line)}")) if echo else None
-        process = Process(name, self._template, job, self._on_blocked, self._on_end, shown)
-        self.processes[name] = process
-        return process
-
-    async def _wait(self, process: Process) -> None:
-        await process.wait(self._program.deadline)
-        if process.problem:
-            raise TrialError(f"{process.name} could not be run.\n{self.output_of(process)}")
-
-    def _on_end(self, process: Process) -> None:
-        if process.status != "killed":
-            outcome = Reported(text=_ending(process), process=process.name, status=process.status)
-            outcome.error, outcome.left_behind = process.error, process.left_behind
-            outcome.output = "" if process.status == "finished" else self.output_of(process)
-            self._recorder.add(outcome)
-
-    def _on_blocked(self, process: Process, message: Blocked) -> None:
-        address = self._hider.output(message.address)
+    def on_blocked(self, process: Process, address: str, site: str) -> None:
+        address = self.program.redact.output(address)
         text = f"a connection to {address} is blocked"
-        self._recorder.add(
-            Faulted(text=text, process=process.name, address=address, site=message.site)
+        self.recorder.add(Faulted(text=text, process=process.name, address=address, site=site))
+
+    def on_call(self, process: Process, call: StoppedCall) -> None:
+        if call.name not in CONNECTING and self.on_write:
+            return self.on_write(process, call)
+        self._guard = self._guard or Guard(self._allowed(), self.state_dir)
+        if address := self._guard.refused_address(call):
+            self.on_blocked(process, address, "")
+        return call.release(not address)
+
+    def on_exit(self, process: Process) -> None:
+        self.on_main_exit(process)
+
+    def on_end(self, process: Process) -> None:
+        if process.status != "killed" and process.part not in CHORES:
+            outcome = self.recorder.add(self.ending(Reported, process))
+            outcome.left_behind, outcome.cut_off = process.left_behind, process.cut_off
+        if process is self.server:
+            self.on_server_end(process)
+
+    async def _children_outlast(self, process: Process) -> bool:
+        """Let a command's children finish. True if one is still at work when the time is up."""
+        began = time.monotonic()
+        asks = self.is_last and "until" in self.program.parts
+        limit = self.options.deadline if asks else min(_CHILDREN_LIMIT, self.options.deadline)
+        while process.children_at_work():
+            if asks and (await self.perform("until")).status == "finished":
+                return False
+            if time.monotonic() - began > limit or (
+                not asks and process.idle_for() > _CHILDREN_IDLE
+            ):
+                return True
+            await asyncio.sleep(0.1 if asks else 0.01)
+        return False
+
+    def _allowed(self) -> list[tuple[str, int]]:
+        store = loopback_address(self.options.store)
+        ours = [("127.0.0.1", port) for port in self.ports.values()]
+        return [*self.options.allowed, *ours, *([store] if store else [])]
+
+    def _job(self, part: str, variables: dict[str, str]) -> ProgramJob:
+        code, url = self.program.parts[part], f"http://127.0.0.1:{self.ports['SERVICE']}"
+        env = own_environment() | variables
+        env |= {"RESUME_SERVICE_URL": url, "RESUME_STATE_DIR": str(self.state_dir)}
+        env |= {
+            f"RESUME_{name}_PORT": str(p) for name, p in self.ports.items() if name != "SERVICE"
+        }
+        env |= {"RESUME_RUN_ID": self.id}
+        env |= {
+            name: url + path for name, _, path in (n.partition("=") for n in self.options.url_env)
+        }
+        # A function is guarded unless that is switched off, and a command only on request.
+        wanted = code.kind == "function" if self.options.guard is None else self.options.guard
+        guarded = wanted and part not in CHORES
+        stops = list(CONNECTING) if guarded and code.kind == "command" else []
+        is_client = "serve" in self.program.parts and part not in ("serve", "recover")
+        if self.on_write and part not in CHORES and not is_client:
+            stops += WRITING
+            # Writes through io_uring make no system call that could be stopped.
+            env["UV_USE_IO_URING"] = "0"
+        allow = self._allowed() if guarded else None
+        entry, folder = f"{JOBS}:{code.kind}", str(Path.cwd())
+        return ProgramJob(
+            entry,
+            folder,
+            (),
+            code.code,
+            env,
+            self.ports["SERVICE"],
+            allow,
+            stops,
+            part in ("until", "verify"),
         )
-
-    async def on_request(self, request: Request) -> Decision:
-        caller = self._caller(request)
-        if len(self._events) >= MAX_REQUESTS:
-            caller.end("hung", f"it made more than {MAX_REQUESTS} requests, and was stopped")
-            return "drop"
-        event = self._receive(request, caller)
-        if self._is_the_point(request, event):
-            self._struck, self._plan.struck = request, event.seq
-            return await self._strike(caller, event) if self.point.fault == "before" else "proceed"
-        if caller.running and self._retries_the_point(request):
-            await caller.ended.wait()
-            return "drop"
-        await self._race.keep_abreast(caller)
-        return "proceed"
-
-    async def on_response(self, request: Request) -> Decision:
-        event = self._events[request]
-        caller = self.processes[event.process]
-        event.repeats = self._events[request.repeats].seq if request.repeats else 0
-        if request.applied:
-            what = "is applied" if request.kind == "effect" else "is applied, and may be repeated"
-            effect = Applied(text=f"{event.step} {what}", process=caller.name, step=event.step)
-            event.applied = self._recorder.add(effect).seq
-        if request is self._struck:
-            return await self._strike(caller, event)
-        event.answered = caller.running
-        return "proceed"
-
-    def _caller(self, request: Request) -> Process:
-        running = [process for process in self.processes.values() if process.running]
-        if len(running) > 1:
-            socket = socket_at(request.client_port, self._port)
-            running = [process for process in running if process.owns(socket)] or running
-        return (running or list(self.processes.values()))[-1]
-
-    def _receive(self, request: Request, caller: Process) -> Requested:
-        hider, names, fields = self._hider, self._service.names, request.fields
-        hider.learn_from(
-            [*request.headers.items(), *fields.items()], request.route.key_header, names
-        )
-        shape = {names.fixed(name): compact(names.fixed(value)) for name, value in fields.items()}
-        key = hider.key(request.key)
-        about_key = f", key {key}" if key else ", no key" if request.kind == "effect" else ""
-        event = self._events[request] = Requested(
-            text=request.label + about_key,
-            process=caller.name,
-            step=request.label,
-            key=key,
-            site=caller.sites.get(request.client_port, ""),
-            treated_as=request.kind,
-            fields={name: hider.digest(value) for name, value in fields.items()},
-            shape={name: hider.digest(value) for name, value in shape.items()},
-            ids=tuple(sorted(map(hider.digest, set(ISSUED_ID.findall(str(fields)))))),
-            too_large=request.too_large,
-            ignores_keys=request.route.ignores_keys,
-        )
-        self.shapes[self._recorder.add(event).seq] = shape
-        return event
-
-    def _is_the_point(self, request: Request, event: Requested) -> bool:
-        if self._struck or not self._calls or self._service.earlier(request):
-            return False
-        self._like_the_point += self.point.call in self._calls.nearest(event)
-        return self._like_the_point > self.point.index
-
-    def _retries_the_point(self, request: Request) -> bool:
-        """A client that tires of waiting must not get its answer by asking again."""
-        struck = self._struck
-        if not struck or self._kill or request.label != struck.label:
-            return False
-        return request.fields == struck.fields or (request.key != "" and request.key == struck.key)
-
-    async def _strike(self, process: Process, request: Requested) -> Decision:
-        """Parallel calls are served meanwhile, so the state at the kill does not depend on the
-        order in which they came."""
-        limit = min(SETTLE_LIMIT, self._program.deadline / 4)
-        settled = await process.child.settle(lambda: True, limit)
-        if process.running:
-            state = "is applied and not answered" if request.applied else "is not applied"
-            text = f"SIGKILL: {request.step} {state}"
-            self._kill = self._recorder.add(
-                Killed(text=text, process=process.name, settled=settled)
-            )
-            process.end("killed")
-        return "drop"
-
-
-def _ending(process: Process) -> str:
-    return f"{process.status}: {process.error}" if process.error else process.status

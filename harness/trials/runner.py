@@ -15,8 +15,8 @@ from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.idle import CAN_SEE_THREADS
 from resume_conformance.harness.processes.launcher import Templates
 from resume_conformance.harness.recording.recorder import Recorder
+from resume_conformance.harness.recording.retries import CLEAN_TRIES, another_try, combined
 from resume_conformance.harness.trials.causes import causes_of
-from resume_conformance.harness.trials.retries import CLEAN_TRIES, another_try, combined
 from resume_conformance.harness.trials.session import TargetSession
 from resume_conformance.harness.trials.settings import Settings
 from resume_conformance.harness.trials.too_old import too_old

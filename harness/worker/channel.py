@@ -32,6 +32,11 @@ class Channel:
         except OSError:
             _abandoned()
 
+    def hand_over(self, message: Message, descriptor: int) -> None:
+        with self._sending:
+            socket.send_fds(self._socket, [encode(message)], [descriptor])
+        os.close(descriptor)
+
     def ask(self, message: Message) -> Proceed:
         return self._send(message).result()
 

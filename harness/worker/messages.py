@@ -131,12 +131,15 @@ class AdapterJob(Job):
 
 
 class ProgramJob(Job):
-    """`program` is a command line or a pickled function. `allow` has [host, port] pairs."""
+    """`program` is a command line or a pickled function. Unless `allow` is None, only its
+    [host, port] pairs may be reached. The process is stopped at the system calls in `stops`."""
 
     program: str
     env: dict[str, str]
     port: int
-    allow: Sequence[tuple[str, int]]
+    allow: Sequence[tuple[str, int]] | None
+    stops: Sequence[str]
+    is_check: bool
 
 
 class Proceed(Message):
@@ -231,6 +234,10 @@ class CallSite(Message):
 class Blocked(Message):
     address: str
     site: str
+
+
+class Stops(Message):
+    """It comes with the descriptor on which the stopped system calls are told."""
 
 
 class Exited(Message):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from resume_conformance.harness.planning.catalog_versions import FOLDER, first_catalogs
 from resume_conformance.harness.planning.discovery import discover
-from resume_conformance.harness.trials.retries import combined, confirmed
+from resume_conformance.harness.recording.retries import combined, confirmed
 from resume_conformance.reports import against
 from resume_conformance.reports.annotations import annotations
 from resume_conformance.reports.baseline import baseline_of, load_baseline, update_baseline

@@ -1,5 +1,6 @@
 """`resume-conformance sweep`, on shell commands."""
 
+import json
 import os
 import shlex
 import signal
@@ -56,7 +57,9 @@ def test_a_finding_its_report_and_its_rerun(sweep, tmp_path, capsys):
     assert blamed == ["effect", "kill", "effect"]
     assert main(["report", "resume-report", "--out", "again"]) == 0
     assert main(shlex.split(after["rerun"])[1:]) == 1
-    assert [trial["scenario"] for trial in results_in(tmp_path)["trials"]] == [after["scenario"]]
+    rerun = json.loads((tmp_path / "resume-report/rerun/results.json").read_text())
+    assert [trial["scenario"] for trial in rerun["trials"]] == [after["scenario"]]
+    assert results_in(tmp_path)["trials"] == [before, after]
 
 
 def test_commands_keep_their_environment_and_get_no_input(sweep, tmp_path, monkeypatch):

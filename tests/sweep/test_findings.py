@@ -129,12 +129,13 @@ def test_an_effect_that_only_the_recovery_makes(sweep):
     assert codes(results)["post-charges/before"] == ["effect-unexpected"]
 
 
-def test_an_effect_that_differs_after_a_crash_is_a_note(sweep):
+def test_an_effect_that_differs_after_a_crash_is_a_finding(sweep):
     def charge(amount):
         return lambda run: call(run, "/charges", run.id, amount=amount)
 
     results = sweep(charge(42), charge(0), point="post-charges/before")
-    assert notes(results) == {"POST /charges differed from the clean runs in amount."}
+    assert codes(results) == {"post-charges/before": ["effect-changed"]}
+    assert messages(results)[0].endswith("differed from the clean runs in amount")
 
 
 @pytest.mark.parametrize("by_issued_id", [False, True])
@@ -220,7 +221,7 @@ def test_the_kill_waits_for_a_write_in_the_background(sweep):
 
 
 def test_a_busy_client_that_retries_is_killed_without_an_answer(sweep, monkeypatch):
-    monkeypatch.setattr("resume_conformance.harness.sweep.run.SETTLE_LIMIT", 0.5)
+    monkeypatch.setattr("resume_conformance.harness.sweep.injector.SETTLE_LIMIT", 0.5)
 
     def start(run):
         def attempt():
@@ -285,7 +286,7 @@ def test_a_recovery_that_goes_wrong(sweep, recover, code, words):
 
 
 def test_a_recovery_that_polls_for_ever(sweep, monkeypatch):
-    monkeypatch.setattr("resume_conformance.harness.sweep.run.MAX_REQUESTS", 20)
+    monkeypatch.setattr("resume_conformance.harness.sweep.injector.MAX_REQUESTS", 20)
 
     def recover(run):
         while True:

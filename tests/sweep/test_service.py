@@ -8,12 +8,20 @@ from http.client import HTTPConnection
 import pytest
 
 from resume_conformance.harness.mock.content import fields_of
-from resume_conformance.harness.mock.routes import config_from, load_config
 from resume_conformance.harness.mock.service import Service
-from resume_conformance.harness.recording.redact import Hider
+from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.harness.sweep.options import resolve_options
 from resume_conformance.reports.errors import InputError
 
 KEY = {"Idempotency-Key": "k"}
+
+
+def config_from(data, source):
+    return resolve_options(data, {"start": "true", "recover": "true"})
+
+
+def load_config(file):
+    return config_from(file, "")
 
 
 def exchange(*requests, **config):
@@ -154,7 +162,7 @@ def test_a_wrong_config_names_its_fault(tmp_path, text, words):
     ],
 )
 def test_secrets_in_a_line_are_hidden(line):
-    assert "hunter2" not in Hider().command(line)
+    assert "hunter2" not in Redactor().command(line)
 
 
 @pytest.mark.parametrize(
@@ -166,4 +174,4 @@ def test_secrets_in_a_line_are_hidden(line):
     ],
 )
 def test_other_lines_are_kept(line):
-    assert Hider().command(line) == line
+    assert Redactor().command(line) == line

@@ -1,15 +1,17 @@
 """The calls of a clean run, and how a request of any other run is matched to one of them.
 
 Order says nothing, since calls may be parallel and a recovery skips some. So calls are told apart
-by their route, and within a route by the fields that two clean runs agree on.
+by their route, and within a route by the fields that all clean runs agree on.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from resume_conformance.reports.history import Requested
+from resume_conformance.harness.checkers.sweep.trace import SweepTrace
+from resume_conformance.reports.history import FORM, Requested, Wrote
 
 _Shape: TypeAlias = frozenset[tuple[str, str]]
 # One path may serve for reads and for effects, as with GraphQL.
@@ -30,24 +32,47 @@ class Call:
     def kind(self) -> str:
         return self.requests[0].treated_as
 
-    def changed_in(self, request: Requested) -> list[str]:
-        return sorted(name for name, value in self.shape if request.shape.get(name) != value)
-
 
 class Calls:
-    """`differences` says how the effects of the two clean runs differ, if they do."""
+    """`differences` says how the effects of the clean runs differ, if they do. `writes` are those
+    that all of them made."""
 
-    def __init__(self, first: Sequence[Requested], second: Sequence[Requested]) -> None:
+    def __init__(self, runs: Sequence[SweepTrace]) -> None:
+        self.runs = runs
         self.differences: list[str] = []
+        self.writes = min((run.of(Wrote) for run in runs), key=len)
         self._of_route: dict[_LabelAndKind, list[Call]] = {}
-        one, other = _by_route(first), _by_route(second)
-        for label, kind in one | other:
-            ours, theirs = one[label, kind], other[label, kind]
-            if kind == "effect" and len(ours) != len(theirs):
-                self.differences.append(f"{label}: {len(ours)}, then {len(theirs)}")
+        self._fields: dict[str, set[str]] = defaultdict(set)
+        routes = [_by_route(run.requests) for run in runs]
+        for label, kind in dict.fromkeys(route for run in routes for route in run):
+            sides = [run[label, kind] for run in routes]
+            counts = [len(distinct(side, by_shape=True)) for side in sides]
+            if kind == "effect" and len(set(counts)) > 1:
+                self.differences.append(
+                    f"{label}: {', then '.join(map(str, dict.fromkeys(counts)))}"
+                )
+            self._fields[label].update(name for side in sides for r in side for name in r.shape)
             # A program may poll or ask a model more often in one run than in the next.
-            if shared := min(len(ours), len(theirs)):
-                self._of_route[label, kind] = _told_apart(ours[:shared], theirs[:shared])
+            if shared := min(map(len, sides)):
+                self._of_route[label, kind] = _told_apart([side[:shared] for side in sides])
+
+    def changed_in(self, call: Call, request: Requested) -> set[str]:
+        """The fields that differ from the call's steady ones, and those that it never has."""
+        changed = {name for name, value in call.shape if request.shape.get(name) != value}
+        added = {
+            name for name in request.shape.keys() - self._fields[call.label] if FORM not in name
+        }
+        return {name.removesuffix(FORM) for name in changed} | added
+
+    def lacking(self, effects: Iterable[Requested], answers: float = math.inf) -> bool:
+        """Whether an effect is missing that a clean run has made after so many answers."""
+        made = self.assign(effects)
+        return any(
+            len(distinct(made[call]))
+            < len(distinct(r for r in call.requests if r.round <= answers))
+            for call in self.all
+            if call.kind == "effect"
+        )
 
     @property
     def all(self) -> list[Call]:
@@ -79,6 +104,16 @@ class Calls:
         return f"{call.label} ({place} of {len(route)})" if len(route) > 1 else call.label
 
 
+def distinct(requests: Iterable[Requested], by_shape: bool = False) -> list[Requested]:
+    """Of the PUTs or DELETEs of one call to one resource, only the first counts. `by_shape` is for
+    requests of several calls."""
+    found: dict[object, Requested] = {}
+    for request in requests:
+        alike = (request.resource, *request.shape.values()) if by_shape else request.resource
+        found.setdefault(alike if request.resource else request.seq, request)
+    return list(found.values())
+
+
 def _ambiguity(pair: tuple[Requested, list[Call]]) -> int:
     return len(pair[1])
 
@@ -86,34 +121,35 @@ def _ambiguity(pair: tuple[Requested, list[Call]]) -> int:
 def _by_route(requests: Iterable[Requested]) -> dict[_LabelAndKind, list[Requested]]:
     found: dict[_LabelAndKind, list[Requested]] = defaultdict(list)
     for request in requests:
-        if not request.repeats:
+        if not (request.repeats or (request.treated_as == "effect" and not request.applied)):
             found[request.step, request.treated_as].append(request)
     return found
 
 
-def _told_apart(ours: list[Requested], theirs: list[Requested]) -> list[Call]:
-    steady = _steady_fields(ours, theirs)
+def _told_apart(runs: list[list[Requested]]) -> list[Call]:
+    steady = _steady_fields(runs)
     calls: dict[_Shape, Call] = {}
-    for request in ours:
+    for request in runs[0]:
         shape = frozenset(item for item in request.shape.items() if item[0] in steady)
         calls.setdefault(shape, Call(request.step, shape)).requests.append(request)
     if len(calls) > 1:
         common = frozenset.intersection(*calls)
         for shape, call in calls.items():
-            call.telling = sorted(name for name, _ in shape - common)
+            call.telling = sorted(name for name, _ in shape - common if FORM not in name)
     return list(calls.values())
 
 
-def _steady_fields(ours: list[Requested], theirs: list[Requested]) -> set[str]:
-    """Those with the same values in both runs. A counter that parallel calls draw from may have
+def _steady_fields(runs: list[list[Requested]]) -> set[str]:
+    """Those with the same values in all runs. A counter that parallel calls draw from may have
     the same values on other calls, so the fields must also agree when taken together."""
-    sides = [[request.shape for request in side] for side in (ours, theirs)]
+    sides = [[request.shape for request in side] for side in runs]
 
     def agree(names: Sequence[str]) -> bool:
         def values(shape: Mapping[str, str]) -> tuple[str | None, ...]:
             return tuple(map(shape.get, names))
 
-        return Counter(map(values, sides[0])) == Counter(map(values, sides[1]))
+        first, *others = (Counter(map(values, side)) for side in sides)
+        return all(other == first for other in others)
 
     steady = [name for name in {name for shape in sides[0] for name in shape} if agree([name])]
     if agree(steady):

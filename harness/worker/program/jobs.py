@@ -9,13 +9,20 @@ import sys
 import threading
 import traceback
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from resume_conformance.harness.worker import process_tree
 from resume_conformance.harness.worker.channel import Channel
-from resume_conformance.harness.worker.messages import Exited, ProgramJob
-from resume_conformance.harness.worker.program import call_sites, function_pickle, guard, users_code
+from resume_conformance.harness.worker.messages import Exited, ProgramJob, Stops
+from resume_conformance.harness.worker.program import (
+    call_sites,
+    function_pickle,
+    guard,
+    syscalls,
+    users_code,
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,7 @@ class SweepRun:
 def command(channel: Channel, job: ProgramJob) -> None:
     """This process stays, so that whatever the command starts remains its descendant."""
     process_tree.adopt_orphans()
+    _stop_at_calls(channel, job)
     shell = os.posix_spawn(
         "/bin/sh",
         ["sh", "-c", job.program],
@@ -45,7 +53,17 @@ def command(channel: Channel, job: ProgramJob) -> None:
         pass
     status = os.waitstatus_to_exitcode(ended[1])
     how = f"signal {-status}" if status < 0 else f"exit status {status}"
-    channel.ask(Exited(how if status else ""))
+    channel.tell(Exited(how if status else ""))
+    # Its children may go on, and none of them is to be left a zombie.
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    threading.Event().wait()
+
+
+def _stop_at_calls(channel: Channel, job: ProgramJob) -> None:
+    if job.stops:
+        channel.hand_over(Stops(), syscalls.stop_at(job.stops))
 
 
 def function(channel: Channel, job: ProgramJob) -> None:
@@ -55,7 +73,9 @@ def function(channel: Channel, job: ProgramJob) -> None:
     run = SweepRun(
         job.env["RESUME_SERVICE_URL"], Path(job.env["RESUME_STATE_DIR"]), job.env["RESUME_RUN_ID"]
     )
-    guard.install(channel, job.port, job.allow, run.state_dir)
+    _stop_at_calls(channel, job)
+    if job.allow is not None:
+        guard.install(channel, job.port, job.allow, run.state_dir)
     call_sites.install(channel, job.port)
     users_code.forget_users_modules()
     # The template's handlers would clean up what later workers still need.
@@ -65,7 +85,8 @@ def function(channel: Channel, job: ProgramJob) -> None:
         perform = function_pickle.unpack(job.program)
         result = perform(run) if takes_run(perform) else perform()
         if inspect.isawaitable(result):
-            asyncio.run(_finish(result))
+            result = asyncio.run(_finish(result))
+        error = "it returned False" if result is False and job.is_check else ""
     except SystemExit as exit_:
         error = f"SystemExit: {exit_.code}" if exit_.code else ""
     except BaseException as raised:
@@ -91,5 +112,5 @@ def takes_run(perform: Callable[..., object]) -> bool:
     return False
 
 
-async def _finish(result: Awaitable[object]) -> None:
-    await result
+async def _finish(result: Awaitable[object]) -> object:
+    return await result

@@ -1,0 +1,53 @@
+"""Takes mail over SMTP, and hands each one to the service as a request on the route `SMTP`."""
+
+import asyncio
+import logging
+from email import message_from_bytes, policy
+from typing import Any
+
+from aiosmtpd.smtp import SMTP, AuthResult, Envelope, Session
+
+from resume_conformance.harness.mock.request import MAX_BODY_BYTES, Request
+from resume_conformance.harness.mock.routes import MAIL
+from resume_conformance.harness.mock.service import Service
+
+# It would log each client that is killed, and each login.
+logging.getLogger("mail.log").disabled = True
+
+
+def mail_protocol(service: Service) -> SMTP:
+    """Any login is accepted."""
+    return SMTP(
+        _Handler(service),
+        hostname="localhost",
+        data_size_limit=MAX_BODY_BYTES,
+        enable_SMTPUTF8=True,
+        auth_require_tls=False,
+        authenticator=lambda *_: AuthResult(success=True),
+    )
+
+
+class _Handler:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
+        mail = message_from_bytes(envelope.original_content or b"", policy=policy.default)
+        parts = (part.get_payload(decode=True) for part in mail.walk() if not part.is_multipart())
+        text = b"".join(part for part in parts if isinstance(part, bytes)).decode(errors="replace")
+        fields = {
+            "from": str(envelope.mail_from),
+            "to": ",".join(envelope.rcpt_tos),
+            "subject": str(mail.get("Subject", "")),
+            "text": text,
+        }
+        route = self._service.config.route_for(MAIL, "", " ".join(fields.values()))
+        peer: Any = session.peer
+        kind: Any = "repeatable" if route.repeatable is True else "effect"
+        key = str(mail.get(route.key_header, ""))
+        request = Request(MAIL, MAIL, MAIL, kind, route, key, {}, None, fields, peer[1])
+        # aiosmtpd cancels this method when its client dies, and the mail must still be dealt with.
+        decision = await asyncio.shield(self._service.process(request))
+        if decision == "drop" and server.transport:
+            server.transport.close()
+        return "250 OK" if decision == "proceed" else "451 A planned fault"
