@@ -42,11 +42,13 @@ def find_binaries() -> Path | None:
 
 
 @contextmanager
-def private_cluster(folder: Path) -> Iterator[str]:
-    """Yield its DSN. It has no TCP port: only a socket in `folder`, which others cannot enter."""
+def private_cluster(folder: Path, tcp_port: int = 0) -> Iterator[str]:
+    """Yield its DSN. Without a `tcp_port` on loopback, it has only a socket in `folder`, which
+    others cannot enter."""
     binaries = find_binaries()
     if binaries is None:
         raise AdapterMistake(f"Postgres is not installed. Fix: install it, or set {DSN_VARIABLE}.")
+    host, port = ("127.0.0.1", str(tcp_port)) if tcp_port else ("", "5432")
     data, log = folder / "data", folder / "postgres.log"
     folder.chmod(0o700)
     with log.open("wb") as output:
@@ -62,13 +64,13 @@ def private_cluster(folder: Path) -> Iterator[str]:
             raise _did_not_start(log)
         # Only clients are ever killed, so the server's fsync cannot change a verdict.
         server = subprocess.Popen(
-            [binaries / "postgres", "-D", data, "-k", folder, "-h", "", "-p", "5432", "-F"],
+            [binaries / "postgres", "-D", data, "-k", folder, "-h", host, "-p", port, "-F"],
             preexec_fn=_stop_with_parent,
             **how,
         )
     try:
         _wait_until_ready(server, data, log)
-        yield f"postgresql://postgres@{quote(str(folder), safe='')}:5432/postgres"
+        yield f"postgresql://postgres@{quote(str(folder), safe='')}:{port}/postgres"
     finally:
         server.send_signal(signal.SIGQUIT)  # its immediate shutdown
         server.wait()

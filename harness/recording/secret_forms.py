@@ -24,7 +24,7 @@ _SURELY = re.compile(
     re.IGNORECASE,
 )
 _PERHAPS = re.compile(r"key|token|secret|passw|auth|session|credential|^\?", re.IGNORECASE)
-_HARMLESS = re.compile(r"""["']?(\d{1,7}|true|false|none|null|\$\{?\w+\}?)["']?""", re.IGNORECASE)
+_HARMLESS = re.compile(r"""["']?(\d{1,7}|bearer|basic|true|false|none|null|\$\{?\w+\}?)["']?""", re.IGNORECASE)
 _HOST = re.compile(r"(?<=://)(?:[^/@\s:]*:([^/\s]*)@)?[^/\s]*")
 
 

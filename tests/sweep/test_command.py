@@ -168,3 +168,20 @@ def test_a_proxy_does_not_swallow_the_calls(tmp_path):
             "sweep", *arguments, cwd=tmp_path, env=env | {"no_proxy": "", "NO_PROXY": ""}
         )
     assert done.returncode == 0, done.output
+
+
+def test_a_closed_pipe_changes_no_status(tmp_path):
+    words = [*COMMAND, "sweep", "--start", KEYED, "--recover", KEYED]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert (process.returncode, results_in(tmp_path)["complete"]) == (0, True)
+
+
+def test_an_internal_error_is_no_finding(sweep, monkeypatch):
+    monkeypatch.setattr("resume_conformance.harness.checkers.sweep.judge.judged", None)
+    status, output = sweep(KEYED)
+    assert (status, "an internal error" in output) == (3, True)
+
+
+def test_progress_counts_the_points(sweep):
+    assert "1 of 2  safe      post-charges/before\n2 of 2  safe" in sweep(KEYED)[1]

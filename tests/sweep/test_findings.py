@@ -1,6 +1,5 @@
 """What a sweep finds, and what it lets pass, in small programs on the fixture's fast path."""
 
-import json
 import os
 import subprocess
 import sys
@@ -12,45 +11,9 @@ from fcntl import LOCK_EX, flock
 from http.client import HTTPConnection
 
 import pytest
+from sweep.programs import approve, call, codes, draft, go_on, messages, notes, step
 
 from resume_conformance.harness.sweep.summary import exit_status, summary
-
-
-def call(run, path, key=None, method="POST", headers=(), **body):
-    connection = HTTPConnection(run.url.removeprefix("http://"))
-    headers = dict(headers) | ({"Idempotency-Key": key} if key else {})
-    connection.request(method, path, json.dumps(body), headers)
-    return json.load(connection.getresponse()).get("id")
-
-
-def step(run, name, work):
-    """Do the work unless its result has been saved."""
-    saved = run.state_dir / name
-    if not saved.exists():
-        draft = run.state_dir / uuid.uuid4().hex
-        draft.write_text(str(work()))
-        draft.rename(saved)
-    return saved.read_text()
-
-
-@pytest.fixture
-def sweep(crash_sweep):
-    def sweep(start, recover=None, reply=None, **options):
-        return crash_sweep(start, recover or start, reply, check=False, **options)
-
-    return sweep
-
-
-def codes(results):
-    return {t.scenario: [f.code for f in t.findings] for t in results.trials if t.findings}
-
-
-def messages(results):
-    return [finding.message for trial in results.trials for finding in trial.findings]
-
-
-def notes(results):
-    return {note for trial in results.trials for note in trial.notes}
 
 
 def test_each_call_is_killed_before_and_after_it_is_applied(sweep):
@@ -328,21 +291,6 @@ def test_a_body_past_the_limit(sweep):
     assert codes(results) == {"clean": ["body-too-large"]}
     assert "limit of 8 MiB" in messages(results)[0]
     assert "got 413" in results.trials[0].reasons["EO"]
-
-
-def draft(run):
-    step(run, "draft", lambda: call(run, "/drafts", run.id))
-
-
-def go_on(run):
-    draft(run)
-    if (run.state_dir / "approved").exists():
-        step(run, "sent", lambda: call(run, "/send", run.id))
-
-
-def approve(run):
-    (run.state_dir / "approved").touch()
-    go_on(run)
 
 
 def test_a_correct_approval_passes_and_both_racers_get_to_the_call(sweep):

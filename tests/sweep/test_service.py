@@ -62,6 +62,12 @@ def test_every_method_but_the_reads_is_an_effect_with_a_fresh_id_on_one_connecti
     assert len({request.client_port for request in seen}) == 1
 
 
+def test_head_gets_no_body_even_on_a_stream():
+    routes = [{"path": "/s", "stream": ["event"]}]
+    (head, after), _ = exchange(("HEAD", "/s"), ("GET", "/next"), route=routes)
+    assert (head.text, after.status) == ("", 200)
+
+
 def test_a_repeated_key_gets_the_stored_response_within_its_route():
     (first, again, other), seen = exchange(*(("POST", p, b"", KEY) for p in ("/a", "/a", "/b")))
     assert first.text == again.text != other.text
@@ -140,6 +146,18 @@ def test_bom_line_ends_and_letter_case_change_nothing(tmp_path):
         ("[[route]]\npath = '/a'\nstatus = 99", "from 200 to 599"),
         ("[[route]]\npath = '/a'\nresponse.on = 2025-01-01", "Quote that value"),
         ("[[route]]\npath = '/a'\nresponse = ''\nstream = []", "Keep one"),
+        ("a" + ".a" * 30_000 + " = 1", "parts"),
+        ("[[route]]\npath = '/a'\ntimes = -1", "route 1: times must be 0 or more"),
+        ("[[route]]\npath = 'GET /a'\ntimes = 1", "has no effects"),
+        ("[[route]]\npath = '/a'\nlists = 'refunds'", "lists must look like"),
+        ("[[route]]\npath = '/a'\nupstream = 'http://a.invalid:80'", "must be a loopback"),
+        ("[[route]]\npath = '/a'\nneeds-approval = true", "a.toml: reply is missing"),
+        ("store = 'db.invalid:5432'", "a.toml: store must be a loopback"),
+        ("key-scope = 'all'", 'Write "route" or "service"'),
+        ("[[model.turn]]", "turn 1 is empty"),
+        ("[[model.turn]]\ntools = [{}]", "has no name"),
+        ("verify = ' '", "a.toml: verify is empty"),
+        ("thorough = 'yes'", "thorough has the wrong type"),
     ],
     ids=lambda value: value[-20:],
 )

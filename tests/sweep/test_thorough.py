@@ -1,0 +1,169 @@
+"""Faults that a program lives through, and kills at its own writes."""
+
+import os
+import shutil
+import socket
+import sqlite3
+import tempfile
+import uuid
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+from support import command, results_in
+from sweep.programs import call, codes, kinds, step
+
+from resume_conformance.adapters.langgraph.cluster import find_binaries, private_cluster
+from resume_conformance.harness.sweep.summary import exit_status, summary
+from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
+
+needs_seccomp = pytest.mark.skipif(not kernel_can_stop(), reason="needs seccomp's notifications")
+
+
+def test_a_retry_with_a_new_key_doubles_only_what_was_applied(sweep):
+    def program(run):
+        try:
+            call(run, "/c", run.id)
+        except OSError:
+            call(run, "/c", str(uuid.uuid4()))
+
+    assert exit_status(sweep(program)) == 0
+    doubled = {"post-c/lost-response": ["key-changed"], "post-c/500": ["key-changed"]}
+    assert codes(sweep(program, thorough=True)) == doubled
+
+
+def test_an_error_that_is_swallowed_loses_the_effect_and_one_that_is_not_is_recovered(sweep):
+    def swallows(run):
+        with suppress(OSError):
+            call(run, "/c", run.id)
+
+    lost = {"post-c/503": ["effect-lost"], "post-c/429": ["effect-lost"]}
+    assert codes(sweep(swallows, thorough=True)) == lost
+    results = sweep(lambda run: call(run, "/c", run.id), thorough=True)
+    assert (exit_status(results), len(results.trials)) == (0, 6)
+
+
+@needs_seccomp
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+@pytest.mark.parametrize("atomic", [False, True])
+def test_a_file_that_is_rewritten_in_place_in_node(tmp_path, atomic):
+    (tmp_path / "app.mjs").write_text(f"""
+        import fs from "node:fs/promises";
+        const file = process.env.RESUME_STATE_DIR + "/state.json";
+        const draft = file + "{".new" * atomic}";
+        const state = JSON.parse(await fs.readFile(file, "utf8").catch(() => "{{}}"));
+        await fs.writeFile(draft, JSON.stringify({{ ...state, done: true }}));
+        if (draft !== file) await fs.rename(draft, file);
+    """)
+    check = 'grep -q done "$RESUME_STATE_DIR/state.json"'
+    words = ["--start", "node app.mjs", "--recover", "node app.mjs", "--verify", check]
+    done = command("sweep", *words, "--thorough", cwd=tmp_path)
+    assert done.returncode == (0 if atomic else 1), done.output
+    assert "where it writes state.json" in results_in(tmp_path)["trials"][0]["summary"]
+    assert ("the recovery failed (exit status 1): SyntaxError" in done.output) != atomic
+
+
+def ledger(connect, together):
+    """Adds a row and marks that as done, in one transaction or in two."""
+
+    def program(run):
+        with closing(connect(run)) as db:
+            if not db.execute(f"SELECT 1 FROM done WHERE run = '{run.id}'").fetchall():
+                db.execute(f"INSERT INTO ledger VALUES ('{run.id}')")
+                together or db.commit()
+                db.execute(f"INSERT INTO done VALUES ('{run.id}')")
+                db.commit()
+
+    def setup(run):
+        with closing(connect(run)) as db:
+            for table in ("ledger", "done"):
+                db.execute(f"CREATE TABLE IF NOT EXISTS {table} (run TEXT)")
+            db.commit()
+
+    def verify(run):
+        with closing(connect(run)) as db:
+            return len(db.execute(f"SELECT 1 FROM ledger WHERE run = '{run.id}'").fetchall()) == 1
+
+    return {"start": program, "setup": setup, "verify": verify, "thorough": True}
+
+
+def assert_one_point_for_each_commit(results, together, words):
+    assert len(results.trials) == (2 if together else 4)
+    assert words in results.trials[0].summary
+    between = dict.fromkeys(["write-1/after", "write-2/before"], ["verify-failed"])  # noqa: RUF024
+    assert codes(results) == ({} if together else between)
+    assert exit_status(results) == (0 if together else 1)
+
+
+@needs_seccomp
+@pytest.mark.parametrize("mode", ["delete", "truncate", "wal"])
+@pytest.mark.parametrize("together", [False, True])
+def test_commits_to_sqlite(sweep, mode, together):
+    def connect(run):
+        db = sqlite3.connect(run.state_dir / "shop.db")
+        db.execute(f"PRAGMA journal_mode = {mode}")
+        return db
+
+    assert_one_point_for_each_commit(
+        sweep(**ledger(connect, together)), together, "commits to shop.db"
+    )
+
+
+def test_without_thorough_a_program_with_no_call_is_untested(sweep):
+    results = sweep(lambda: None, verify=lambda: None)
+    assert (exit_status(results), "add --thorough" in summary(results)) == (3, True)
+
+
+@needs_seccomp
+def test_many_writes_are_sampled_and_the_sweep_says_so(sweep, monkeypatch):
+    for module in ("points", "coverage"):
+        monkeypatch.setattr(f"resume_conformance.harness.sweep.{module}.MAX_WRITES", 2)
+    results = sweep(
+        lambda run: [step(run, n, str) for n in "abcde"], verify=lambda: None, thorough=True
+    )
+    assert [t.scenario for t in results.trials[::2]] == ["write-1/before", "write-5/before"]
+    assert "3 of its 5 writes, which were sampled" in summary(results)
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    pytest.importorskip("psycopg")
+    if not find_binaries():
+        pytest.skip("needs PostgreSQL's server")
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        port = unused.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder, private_cluster(Path(folder), port):
+        yield port
+
+
+def to_postgres(port=None, **options):
+    import psycopg
+
+    port = port or os.environ["RESUME_STORE_PORT"]
+    return psycopg.connect(f"host=127.0.0.1 port={port} user=postgres", **options)
+
+
+@pytest.mark.parametrize(
+    ("together", "options"),
+    [
+        (True, {}),
+        (False, {}),
+        (False, {"autocommit": True}),
+        (False, {"autocommit": True, "prepare_threshold": 0}),
+    ],
+)
+def test_commits_to_postgres(sweep, postgres, together, options):
+    program = ledger(lambda run: to_postgres(**options), together)
+    results = sweep(**program, store=f"localhost:{postgres}")
+    assert_one_point_for_each_commit(results, together, "commits INSERT")
+
+
+def test_a_reply_that_waits_on_a_postgres_lock_is_not_hung(sweep, postgres):
+    def reply(run):
+        with to_postgres(postgres, autocommit=True) as db:
+            db.execute("SELECT pg_advisory_lock(hashtext(%s))", [run.id])
+            step(run, "sent", lambda: call(run, "/refunds"))
+
+    results = sweep(lambda: None, reply=reply, point="reply/race", allow=f"127.0.0.1:{postgres}")
+    assert (exit_status(results), kinds(results)) == (0, set())
