@@ -120,6 +120,7 @@ class Requested(TypedEvent, tag="request"):
     issued: tuple[str, ...] = ()
     resource: str = ""
     key_period: int = 0
+    key_is_digest: bool = False
     counted_as: str = ""
     needs_approval: bool = False
     repeatable_after_crash: bool = False

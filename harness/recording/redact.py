@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import blake2b
 
 from resume_conformance.harness.recording import secret_forms
@@ -30,7 +31,8 @@ _NAMED = [
     )
 ]
 # Any stretch of a secret that is this long is hidden too, since programs print prefixes.
-_STRETCH = 10
+_STRETCH, _MOST_STRETCHES = 10, 500_000
+_INDEXED = 6
 _LONGEST_KEY = 100
 _LONGEST_SECRET = 16_384
 
@@ -45,7 +47,8 @@ class Redactor:
             v: n for n, v in variables.items() if secret_forms.is_secret_variable(n, v)
         }
         self._learnt: set[str] = set()
-        self._spellings: list[str] = []
+        # By their first characters, since a program may sign every request anew.
+        self._spellings: dict[str, set[str]] = defaultdict(set)
         self._stretches: set[str] = set()
         self._shown: dict[str, str] = {}
         self._digest_key = os.urandom(32)
@@ -57,13 +60,13 @@ class Redactor:
         if not new:
             return
         self._learnt |= new
-        pieces = {piece for secret in new for piece in secret_forms.pieces(secret)}
-        spellings = {form for piece in pieces for form in secret_forms.spellings(piece)}
-        self._spellings = sorted(spellings.union(self._spellings), key=len, reverse=True)
-        # An address as a whole also holds a host and common words.
-        for piece in (piece for piece in pieces if "://" not in piece):
+        for piece in {piece for secret in new for piece in secret_forms.pieces(secret)}:
+            # An address as a whole also holds a host and common words.
+            in_stretches = "://" not in piece and len(self._stretches) < _MOST_STRETCHES
             for form in secret_forms.spellings(piece):
-                stretches = (form[at : at + _STRETCH] for at in range(len(form) - _STRETCH + 1))
+                self._spellings[form[:_INDEXED]].add(form)
+                starts = range(len(form) - _STRETCH + 1) if in_stretches else ()
+                stretches = (form[at : at + _STRETCH] for at in starts)
                 self._stretches.update(filter(secret_forms.looks_random, stretches))
         self._shown.clear()
 
@@ -74,15 +77,16 @@ class Redactor:
 
     def __call__(self, text: str) -> str:
         if (shown := self._shown.get(text)) is None:
-            shown = text
-            for spelling in self._spellings:
-                shown = shown.replace(spelling, HIDDEN)
-            starts = range(len(shown) - _STRETCH + 1) if self._stretches else ()
-            found = [
-                (at, at + _STRETCH) for at in starts if shown[at : at + _STRETCH] in self._stretches
-            ]
-            shown = self._shown[text] = _IN_TEXT.sub(HIDDEN, _without(shown, found))
+            shown = self._shown[text] = _IN_TEXT.sub(HIDDEN, _without(text, self._known_in(text)))
         return shown
+
+    def _known_in(self, text: str) -> Iterator[tuple[int, int]]:
+        for at in range(len(text) if self._learnt else 0):
+            if text[at : at + _STRETCH] in self._stretches:
+                yield at, at + _STRETCH
+            for form in self._spellings.get(text[at : at + _INDEXED], ()):
+                if text.startswith(form, at):
+                    yield at, at + len(form)
 
     def output(self, text: str) -> str:
         """Also hides what stands where a secret would, as after `--token`."""

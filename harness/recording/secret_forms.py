@@ -24,7 +24,9 @@ _SURELY = re.compile(
     re.IGNORECASE,
 )
 _PERHAPS = re.compile(r"key|token|secret|passw|auth|session|credential|^\?", re.IGNORECASE)
-_HARMLESS = re.compile(r"""["']?(\d{1,7}|bearer|basic|true|false|none|null|\$\{?\w+\}?)["']?""", re.IGNORECASE)
+_HARMLESS = re.compile(
+    r"""["']?(\d{1,7}|bearer|basic|true|false|none|null|\$\{?\w+\}?)["']?""", re.IGNORECASE
+)
 _HOST = re.compile(r"(?<=://)(?:[^/@\s:]*:([^/\s]*)@)?[^/\s]*")
 
 
@@ -87,4 +89,4 @@ def spellings(text: str) -> set[str]:
         for encode in (base64.b64encode, base64.urlsafe_b64encode):
             letters = encode(bytes(offset) + data).decode()
             encoded.add(letters[(offset * 4 + 2) // 3 : (offset + len(data)) * 4 // 3])
-    return {text, *escaped, *encoded}
+    return {text, text.lower(), text.upper(), *escaped, *encoded}

@@ -17,6 +17,9 @@ _RANDOM_UUID = re.compile(
     r"[0-9a-f]{8}-?[0-9a-f]{4}-?4[0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}"
 )
 _HASH = re.compile(r"[0-9a-f]{8,}|[\w+/]{20,}")
+_DIGEST = re.compile(
+    r"(?<![0-9a-f])([0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64})(?![0-9a-f])|-[35][0-9a-f]{3}-[89ab]"
+)
 
 
 def without_times(text: str) -> str:
@@ -33,6 +36,11 @@ def period_of(key: str) -> int:
         if periods := [p for match in pattern.finditer(key) if (p := _period(match, True))]:
             return min(periods)
     return int(_HASH.search(key) is not None)
+
+
+def is_digest(key: str) -> bool:
+    """Whether it is an MD5, a SHA or a name-based UUID, which hides any time that went into it."""
+    return _DIGEST.search(_RANDOM_UUID.sub("", key)) is not None
 
 
 def seconds_left(period: int, since: float) -> float:

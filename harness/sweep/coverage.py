@@ -56,7 +56,9 @@ def _unchecked(program: Program, clean_runs: Sequence[SweepTrace]) -> list[str]:
     options, parts = program.options, program.parts
     says_what_is_right = "verify" in parts or any(r.times is not None for r in options.route)
     writes = max(len(run.of(Wrote)) for run in clean_runs)
+    hashed = any(effect.key_is_digest for effect in clean_runs[0].effects)
     found = {
+        "whether a hashed key changes with the minute": hashed and not options.thorough,
         "the points that --point leaves out": options.point,
         "whether the clean run is right (add times or --verify)": not says_what_is_right,
         'the answer "no" (add --reject)': program.replies and "reject" not in parts,

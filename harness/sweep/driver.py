@@ -170,10 +170,13 @@ class Driver:
             for r in effects
             if r.kind == "effect"
         ]
+        answer = "no" if self._point.rejects else "yes" if self._answers else ""
         file = self._run.state_dir.with_suffix(".json")
         file.write_text(json.dumps(listed))
         try:
-            check = await self._run.perform("verify", RESUME_EFFECTS=str(file))
+            check = await self._run.perform(
+                "verify", RESUME_EFFECTS=str(file), RESUME_ANSWER=answer
+            )
         finally:
             file.unlink()
         self._recorder.add(self._run.ending(Checked, check))

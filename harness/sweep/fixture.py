@@ -118,7 +118,7 @@ class CrashSweep:
         functions |= {"setup": setup, "teardown": teardown}
         given: dict[str, Any] = {"url_env": url_env, "allow": allow, "guard": guard, "store": store}
         given |= {"thorough": thorough, "ignore_children": ignore_children, "deadline": deadline}
-        given |= {"workers": workers, "out": out and os.fspath(out)}
+        given |= {"workers": workers, "out": os.fspath(out) if out else None}
         given["point"] = point or tuple(os.environ.get(POINT_VARIABLE, "").split())
         redact, packer = Redactor(), Packer()
         parts: dict[str, Part] = {}

@@ -50,7 +50,8 @@ class Injector:
     async def let_the_clock_move(self) -> None:
         """A real restart takes time, in which a key that is made from the clock changes."""
         if self._struck and (event := self._events[self._struck]).applied:
-            await asyncio.sleep(clock.seconds_left(event.key_period, self._struck_at))
+            period = clock.MINUTE if self._point.waits_a_minute else event.key_period
+            await asyncio.sleep(clock.seconds_left(period, self._struck_at))
 
     def kill(self, process: Process, text: str, settled: bool | None = None) -> None:
         process = self._run.server or process

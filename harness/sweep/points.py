@@ -46,6 +46,7 @@ class Point:
     answer: int = 0
     rejects: bool = False
     watches_writes: bool = False
+    waits_a_minute: bool = False
 
 
 def clean_point(program: Program, rejects: bool) -> Point:
@@ -76,6 +77,8 @@ def _at_calls(
 ) -> Iterator[Point]:
     made = [(r, call, index) for call in calls.all for index, r in enumerate(call.requests)]
     taken = set[str]()
+    # The wait is long, and a program tends to make all its keys alike, so one call stands for all.
+    hashed = next((r for r in calls.runs[0].effects if r.key_is_digest), None)
     for request, call, index in sorted(made, key=lambda entry: entry[0].seq):
         words = program.redact(call.label)[:_LONGEST_NAME]
         if call.telling is not None:
@@ -89,7 +92,8 @@ def _at_calls(
             _faults_for(request, program.options.thorough) if request.round >= first_round else ()
         ):
             summary = _AT_CALL[fault].format(calls.title(call, index))
-            yield Point(f"{name}/{fault}", summary, fault, call, index)
+            waits = program.options.thorough and fault == "after" and request is hashed
+            yield Point(f"{name}/{fault}", summary, fault, call, index, waits_a_minute=waits)
 
 
 def _faults_for(request: Requested, thorough: bool) -> Sequence[AtCall]:

@@ -74,6 +74,7 @@ def described(request: Request, names: Names, redact: Redactor) -> Requested:
         key_period=0
         if route.saved_time
         else clock.period_of(names.fixed(request.key)[:_LONGEST_SEARCHED]),
+        key_is_digest=not route.saved_time and clock.is_digest(request.key[:_LONGEST_SEARCHED]),
         counted_as=counted_as(route) if counted else "",
         needs_approval=route.needs_approval,
         repeatable_after_crash=route.repeatable == "after-crash",

@@ -1,10 +1,13 @@
 """Faults that a program lives through, and kills at its own writes."""
 
+import hashlib
 import os
 import shutil
 import socket
 import sqlite3
+import subprocess
 import tempfile
+import time
 import uuid
 from contextlib import closing, suppress
 from pathlib import Path
@@ -167,3 +170,43 @@ def test_a_reply_that_waits_on_a_postgres_lock_is_not_hung(sweep, postgres):
 
     results = sweep(lambda: None, reply=reply, point="reply/race", allow=f"127.0.0.1:{postgres}")
     assert (exit_status(results), kinds(results)) == (0, set())
+
+
+@pytest.mark.skipif(not shutil.which("redis-server"), reason="needs Redis's server")
+def test_writes_to_redis(sweep, tmp_path):
+    def ask(words):
+        with socket.create_connection(("127.0.0.1", int(os.environ["RESUME_STORE_PORT"]))) as redis:
+            redis.sendall(f"{words}\r\n".encode())
+            return redis.recv(100).decode()
+
+    def program(run):
+        if ask(f"EXISTS done-{run.id}").startswith(":0"):
+            ask(f"RPUSH ledger-{run.id} row")
+            ask(f"SET done-{run.id} 1")
+
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        port = unused.getsockname()[1]
+    words = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert any("Ready to accept" in line for line in server.stdout)
+            results = sweep(
+                program,
+                verify=lambda run: ask(f"LLEN ledger-{run.id}").startswith(":1"),
+                store=f"127.0.0.1:{port}",
+                thorough=True,
+            )
+        finally:
+            server.kill()
+    assert_one_point_for_each_commit(results, False, "commits RPUSH")
+
+
+def test_a_hashed_key_is_tried_across_a_minute_only_when_thorough(sweep, monkeypatch):
+    def program(run):
+        call(run, "/c", hashlib.sha256(f"{run.id}{time.time() // 2}".encode()).hexdigest())
+
+    monkeypatch.setattr("resume_conformance.harness.sweep.clock.MINUTE", 2)
+    quick = sweep(program, point="post-c/before")
+    assert "whether a hashed key changes with the minute" in summary(quick)
+    assert kinds(sweep(program, point="post-c/after", thorough=True)) == {"key-changed"}
