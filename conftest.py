@@ -5,6 +5,9 @@ import os
 import pytest
 from hypothesis import settings
 
+# The tests start hundreds of interpreters, and each would compile the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

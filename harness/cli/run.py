@@ -12,6 +12,8 @@ from resume_conformance.reports.errors import InputError
 
 # The project's own pytest settings and plugins have no bearing on a framework's verdicts.
 _ALONE = ["-c", os.devnull, "--noconftest", "-p", "no:cacheprovider"]
+# Trials have no asserts to rewrite, and these searches for lost exceptions slow each exit.
+_LEAN = ["--assert=plain", "-p", "no:unraisableexception"]
 _PLUGINS = ["-p", "resume_conformance", "-p", "xdist"]
 
 
@@ -31,7 +33,7 @@ def main(args: argparse.Namespace) -> int:
     workers = args.n or str(resolve_config(given, Path.cwd()).workers)
     if not (workers.isdecimal() or workers in ("auto", "logical")):
         raise InputError(f"-n must be a whole number or auto, not {workers!r}.")
-    words = ["--resume-conformance", *_ALONE, *_PLUGINS, f"--rootdir={Path.cwd()}"]
+    words = ["--resume-conformance", *_ALONE, *_LEAN, *_PLUGINS, f"--rootdir={Path.cwd()}"]
     for name, value in given.items():
         if value is True:
             words.append(f"--resume-{name}")

@@ -56,10 +56,9 @@ class Controller:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
-        """Long runs of neighbouring trials, so that few workers import the same framework."""
-        from xdist.scheduler import WorkStealingScheduling
+        from resume_conformance.harness.plugin.scheduling import ByFramework
 
-        return WorkStealingScheduling(config, log) if config.getoption("dist") == "load" else None
+        return ByFramework(config, log) if config.getoption("dist") == "load" else None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:

@@ -117,6 +117,10 @@ class Launcher:
             env=env,
         )
 
+    def sample(self, child: Child) -> None:
+        if self._template and not self.fresh:
+            self._template.sample(child.pid)
+
     async def result_of(self, entry: str, operation: Operation, run: RunInfo | None = None) -> Any:
         """Run a job that has one result."""
         child, message = await self.until_result(entry, operation, run)

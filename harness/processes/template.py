@@ -15,7 +15,16 @@ import resume_conformance
 from resume_conformance.harness.processes.environment import new_home, worker_environment
 from resume_conformance.harness.processes.errors import TrialError, raised_for
 from resume_conformance.harness.processes.output import FLOOD_MESSAGE, Echo, Output
-from resume_conformance.harness.worker.messages import Fork, Import, Message, Reap, decode, encode
+from resume_conformance.harness.worker.memory import SAMPLED_WORKERS
+from resume_conformance.harness.worker.messages import (
+    Fork,
+    Import,
+    Message,
+    Reap,
+    Sample,
+    decode,
+    encode,
+)
 
 _PACKAGE = Path(resume_conformance.__file__).parent
 _REPLY_SECONDS = 60
@@ -31,6 +40,7 @@ class Template:
         self.home = home = new_home()
         self._children: set[int] = set()
         self._flooded = False
+        self._samples = 0
         self._output = Output(echo, self._on_flood)
         self._socket, theirs = socket.socketpair()
         boot = _PACKAGE / "harness" / "worker" / "boot.py"
@@ -82,7 +92,7 @@ class Template:
             self.close()
             why = FLOOD_MESSAGE if self._flooded else "ended the interpreter"
             raise TrialError(f"{what} {why}.{self._output.last_words}") from None
-        self._importing = False
+        self._importing, self._samples = False, 0
         self._socket.settimeout(_REPLY_SECONDS)
         reply = decode(line)
         self.threads = reply.threads
@@ -93,6 +103,12 @@ class Template:
         pid: int = self._request(Fork(fresh, dict(env)), [channel, output])
         self._children.add(pid)
         return pid
+
+    def sample(self, pid: int) -> None:
+        """Offer a worker that has done its work, as an example of what later ones will write to."""
+        if pid in self._children and self._samples < SAMPLED_WORKERS:
+            self._samples += 1
+            self._request(Sample(pid), [])
 
     def reap(self, pid: int) -> int | None:
         """SIGKILL a worker's process group and wait for it. None if the template is gone."""

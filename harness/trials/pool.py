@@ -114,6 +114,8 @@ class WorkerPool:
         """End a worker that has reported. One that is parked is killed."""
         if worker.child.gone:
             return
+        if result.status == "finished":
+            self.settings.launcher.sample(worker.child)
         if result.status == "parked":
             kill = history.Killed(text="SIGKILL while parked", process=worker.name, cause="a pause")
             kill.settled = await worker.settled()

@@ -84,6 +84,12 @@ class Reap(Message):
     pid: int
 
 
+class Sample(Message):
+    """Note which pages this worker has written to."""
+
+    pid: int
+
+
 class Result(Message):
     value: Any
 

@@ -19,6 +19,7 @@ from typing import NoReturn
 from resume_conformance.harness.worker import process_tree, worker
 from resume_conformance.harness.worker.adapter import inspection
 from resume_conformance.harness.worker.adapter.adapter_errors import describe_problem
+from resume_conformance.harness.worker.memory import WrittenPages, use_huge_pages
 from resume_conformance.harness.worker.messages import (
     Fork,
     Import,
@@ -26,6 +27,7 @@ from resume_conformance.harness.worker.messages import (
     Message,
     Reap,
     Result,
+    Sample,
     decode,
     encode,
 )
@@ -42,6 +44,7 @@ def main(descriptor: int) -> None:
     children: set[int] = set()
     home = ""
     reply: Message
+    pages, spare = WrittenPages(), None
     try:
         with suppress(ConnectionError):
             while True:
@@ -50,14 +53,24 @@ def main(descriptor: int) -> None:
                     break
                 match request := decode(data):
                     case Import():
+                        if spare:
+                            spare.discard()
+                        pages, spare = WrittenPages(), None
                         home, reply = request.home, _import(request)
+                    case Sample():
+                        pages.sample(request.pid)
+                        reply = Result(None)
                     case Reap():
                         children.discard(request.pid)
                         reply = Result(_reap(request.pid))
                     case _:
-                        children.add(pid := _fork(connection, descriptors, request))
-                        reply = Result(pid)
+                        while not (spare and spare.start(data, descriptors)):
+                            spare = _Spare(connection, pages)
+                        children.add(spare.pid)
+                        spare, reply = None, Result(spare.pid)
                 connection.sendall(encode(reply))
+                if isinstance(request, Fork):
+                    spare = _Spare(connection, pages)
     finally:
         while doomed := children or set(process_tree.children_of(os.getpid())):
             children = set()
@@ -83,42 +96,67 @@ def _import(request: Import) -> Imported:
         # The worker that needs it will import it again, and can say better what is wrong.
         with suppress(Exception):
             import_module(module)
-    _compile_lazy_patterns()
+    _load_lazy_parts()
     # Frozen objects are never scanned again, so workers do not copy their pages.
     gc.freeze()
     gc.enable()
+    use_huge_pages()
     process_tree.die_with_parent(False)
     return Imported([thread.name for thread in threading.enumerate()[1:]], problem)
 
 
-def _compile_lazy_patterns() -> None:
-    """The standard library compiles a large regular expression on the first of each of these
-    calls, which every worker makes."""
+def _load_lazy_parts() -> None:
+    """The standard library compiles a large regular expression or imports a module on the first
+    of each of these calls, which most workers make."""
+    import_module("concurrent.futures.thread")
     resolve_name("os:path")
     inspect.signature(object.__init__)
 
 
-def _fork(connection: socket.socket, descriptors: list[int], request: Fork) -> int:
-    sys.stdout.flush()
-    sys.stderr.flush()
-    pid = os.fork()
-    if pid == 0:
+class _Spare:
+    """A worker that is forked before it is needed, while the controller is busy with another."""
+
+    def __init__(self, connection: socket.socket, pages: WrittenPages) -> None:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        self._orders, theirs = socket.socketpair()
+        self.pid = os.fork()
+        if self.pid == 0:
+            try:
+                connection.close()
+                self._orders.close()
+                _become_worker(theirs, pages)
+            finally:
+                os._exit(1)
+        theirs.close()
+        # Both sides set the group, so that it exists whichever runs first.
+        with suppress(OSError):
+            os.setpgid(self.pid, self.pid)
+
+    def start(self, request: bytes, descriptors: list[int]) -> bool:
+        """False if it has died while it waited."""
         try:
-            connection.close()
-            _become_worker(descriptors[0], descriptors[1], request)
-        finally:
-            os._exit(1)
-    # Both sides set the group, so that it exists whichever runs first.
-    with suppress(OSError):
-        os.setpgid(pid, pid)
-    for descriptor in descriptors:
-        os.close(descriptor)
-    return pid
+            with self._orders:
+                socket.send_fds(self._orders, [request], descriptors)
+        except ConnectionError:
+            self.discard()
+            return False
+        for descriptor in descriptors:
+            os.close(descriptor)
+        return True
+
+    def discard(self) -> None:
+        self._orders.close()
+        _reap(self.pid)
 
 
-def _become_worker(channel: int, output: int, request: Fork) -> NoReturn:
+def _become_worker(orders: socket.socket, pages: WrittenPages) -> NoReturn:
     os.setpgid(0, 0)
     process_tree.die_with_parent()
+    pages.copy()
+    with orders:
+        data, (channel, output), _, _ = socket.recv_fds(orders, MESSAGE_BYTES, 2)
+    request: Fork = decode(data)
     os.dup2(output, 1)
     os.dup2(output, 2)
     os.close(output)

@@ -3,7 +3,7 @@
 import inspect
 import platform
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from importlib import import_module, metadata
 from pkgutil import resolve_name
@@ -62,15 +62,22 @@ def load_adapter(factory: str, options: Mapping[str, Any]) -> Adapter:
     if isinstance(make, type):
         _check_derives(factory, make)
     try:
+        adapter: Adapter = make(**options)
+    except TypeError:
+        _check_options(factory, make, options)
+        raise
+    _check_derives(factory, type(adapter))
+    return adapter
+
+
+def _check_options(factory: str, make: Callable[..., Any], options: Mapping[str, Any]) -> None:
+    try:
         inspect.signature(make).bind(**options)
     except TypeError as error:
         raise AdapterMistake(
             f"{factory} does not take the Target's `options` ({error}). They are its only "
             "arguments: set up the framework in `def open(self, run)`."
         ) from None
-    adapter: Adapter = make(**options)
-    _check_derives(factory, type(adapter))
-    return adapter
 
 
 def check_step_call(step: object, state: object) -> None:
