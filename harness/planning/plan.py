@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from resume_conformance.adapters.target import Target
@@ -79,7 +80,11 @@ class Plan:
         # A rerun must not replace the report that it was copied from.
         out = Path(config.out, "rerun")
         words += ["--out", str(out.relative_to(Path.cwd()) if Path.cwd() in out.parents else out)]
-        return Redactor()(shlex.join(words))
+        return self._redact(shlex.join(words))
+
+    @cached_property
+    def _redact(self) -> Redactor:
+        return Redactor()
 
     def covers(self, target: str, scenario: str) -> bool:
         """Whether the options ask for a trial, even one that cannot run here any more."""

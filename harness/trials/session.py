@@ -68,7 +68,7 @@ class TargetSession:
         sweep = next((f for f in scenario.faults if f.kind in WRITE_KILLS and not f.count), None)
         if sweep is None:
             await self._run(scenario, "main", recorder)
-            if needs_unharmed_run(scenario, judge(recorder.history())):
+            if "CV" in scenario.judges and needs_unharmed_run(scenario, judge(recorder.history())):
                 await self._run(scenario.unharmed(), "twin", recorder)
             return recorder.history()
         for number in count(1):

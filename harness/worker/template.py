@@ -64,8 +64,10 @@ def main(descriptor: int) -> None:
                         children.discard(request.pid)
                         reply = Result(_reap(request.pid))
                     case _:
-                        while not (spare and spare.start(data, descriptors)):
-                            spare = _Spare(connection, pages)
+                        if not (spare and spare.start(data, descriptors)):
+                            (spare := _Spare(connection, pages)).start(data, descriptors)
+                        for handed_over in descriptors:
+                            os.close(handed_over)
                         children.add(spare.pid)
                         spare, reply = None, Result(spare.pid)
                 connection.sendall(encode(reply))
@@ -139,10 +141,7 @@ class _Spare:
             with self._orders:
                 socket.send_fds(self._orders, [request], descriptors)
         except ConnectionError:
-            self.discard()
             return False
-        for descriptor in descriptors:
-            os.close(descriptor)
         return True
 
     def discard(self) -> None:

@@ -26,7 +26,7 @@ def what_happened(trial):
 # An in-memory store is where state that a template carried would show.
 @pytest.mark.parametrize("name", ["langgraph/memory", "agent-framework/file"])
 def test_a_much_used_template_gives_what_fresh_interpreters_give(tmp_path, name):
-    target, sample = discover(tmp_path).targets[name], [KILL, "approval/duplicate-reply"]
+    target, sample = discover(tmp_path).targets[name], [KILL, "approval/reply"]
     with TrialRunner(Settings()) as used, TrialRunner(Settings(spawn=True)) as fresh:
         for _ in range(SAMPLED_WORKERS):
             trial_of(used, target, "linear/clean")
