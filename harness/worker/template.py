@@ -44,7 +44,8 @@ def main(descriptor: int) -> None:
     children: set[int] = set()
     home = ""
     reply: Message
-    pages, spare = WrittenPages(), None
+    pages = WrittenPages()
+    spare: _Spare | None = None
     try:
         with suppress(ConnectionError):
             while True:
@@ -64,12 +65,16 @@ def main(descriptor: int) -> None:
                         children.discard(request.pid)
                         reply = Result(_reap(request.pid))
                     case _:
-                        if not (spare and spare.start(data, descriptors)):
-                            (spare := _Spare(connection, pages)).start(data, descriptors)
+                        if spare and not spare.start(data, descriptors):
+                            spare.discard()
+                            spare = None
+                        if not spare:
+                            spare = _Spare(connection, pages)
+                            spare.start(data, descriptors)
                         for handed_over in descriptors:
                             os.close(handed_over)
                         children.add(spare.pid)
-                        spare, reply = None, Result(spare.pid)
+                        reply, spare = Result(spare.pid), None
                 connection.sendall(encode(reply))
                 if isinstance(request, Fork):
                     spare = _Spare(connection, pages)
