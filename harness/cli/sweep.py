@@ -39,7 +39,8 @@ _FLAGS: dict[str, tuple[dict[str, Any], str]] = {
     "thorough": (_SWITCH, "also try lost responses, errors, and kills at the program's writes"),
     "store": (
         {"metavar": "HOST:PORT"},
-        "its database on loopback, which it finds at RESUME_STORE_PORT",
+        "its database on loopback, which it finds at RESUME_STORE_PORT; or auto, for one that "
+        "--setup starts on that port",
     ),
     "guard": (_SWITCH, "refuse every connection but those to the sweep and to --allow"),
     "allow": (

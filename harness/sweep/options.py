@@ -85,8 +85,10 @@ def _mistakes(options: Options, flags: Mapping[str, Any]) -> list[tuple[str, str
     if not all(re.fullmatch(r"[A-Za-z_]\w*(=/\S*)?", name, re.ASCII) for name in options.url_env):
         fix = "STRIPE_API_BASE, or a name and a path such as OPENAI_BASE_URL=/v1."
         found.append(("url_env", f"must be a name such as {fix}"))
-    if options.store and not loopback_address(options.store):
-        found.append(("store", "must be a loopback address and a port, as 127.0.0.1:5432."))
+    if options.store not in ("", "auto") and not loopback_address(options.store):
+        found.append(
+            ("store", "must be a loopback address and a port, as 127.0.0.1:5432, or auto.")
+        )
     if not all(_address(text)[0] for text in options.allow):
         found.append(("allow", 'must be like "localhost:5432", or a Unix socket\'s path.'))
     if not (options.reply or options.reject) and any(r.needs_approval for r in options.route):

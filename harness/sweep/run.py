@@ -36,6 +36,7 @@ class Run:
         self.id = f"run{secrets.token_hex(6)}"
         self.state_dir = template.home / self.id
         self.ports: dict[str, int] = {}
+        self.store = loopback_address(self.options.store)
         self.processes: list[Process] = []
         self.server: Process | None = None
         self.answers = 0
@@ -144,9 +145,8 @@ class Run:
         return False
 
     def _allowed(self) -> list[tuple[str, int]]:
-        store = loopback_address(self.options.store)
         ours = [("127.0.0.1", port) for port in self.ports.values()]
-        return [*self.options.allowed, *ours, *([store] if store else [])]
+        return [*self.options.allowed, *ours, *([self.store] if self.store else [])]
 
     def _job(self, part: str, variables: dict[str, str]) -> ProgramJob:
         code, url = self.program.parts[part], f"http://127.0.0.1:{self.ports['SERVICE']}"
@@ -155,6 +155,9 @@ class Run:
         env |= {
             f"RESUME_{name}_PORT": str(p) for name, p in self.ports.items() if name != "SERVICE"
         }
+        if self.store and self.options.store == "auto" and part in CHORES:
+            # --setup starts the database on its own port, which the program reaches through ours.
+            env["RESUME_STORE_PORT"] = str(self.store[1])
         env |= {"RESUME_RUN_ID": self.id}
         env |= {
             name: url + path for name, _, path in (n.partition("=") for n in self.options.url_env)

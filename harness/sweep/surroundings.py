@@ -35,8 +35,10 @@ async def surroundings(run: Run, injector: Injector) -> AsyncIterator[None]:
         )
         stack.callback(mail.close)
         run.ports["SMTP"] = mail.sockets[0].getsockname()[1]
-        if store := loopback_address(run.options.store):
-            proxy = StoreProxy(store, injector.on_commit, injector.on_committed)
+        if run.options.store == "auto":
+            run.store = "127.0.0.1", stack.enter_context(_free_port())
+        if run.store:
+            proxy = StoreProxy(run.store, injector.on_commit, injector.on_committed)
             run.ports["STORE"] = await proxy.start()
             stack.callback(proxy.close)
         if "serve" in parts:
@@ -75,16 +77,20 @@ def _mail(service: Service) -> asyncio.Protocol:
 
 
 async def _check_reachable(run: Run) -> None:
-    addresses = {f"the upstream {r.upstream}": r.upstream for r in run.options.route if r.upstream}
-    addresses |= {f"--store {run.options.store}": run.options.store} if run.options.store else {}
-    for name, address in addresses.items():
-        host_and_port = loopback_address(address.rstrip("/").removeprefix("http://"))
+    addresses = {
+        f"the upstream {url}": loopback_address(url.rstrip("/").removeprefix("http://"))
+        for url in filter(None, (route.upstream for route in run.options.route))
+    }
+    if run.store:
+        addresses[f"--store {run.options.store}"] = run.store
+    for name, host_and_port in addresses.items():
         if not (host_and_port and await accepts(*host_and_port)):
             setup = next((process for process in run.processes if process.part == "setup"), None)
             shown = f" --setup has run. {printed_by(run, setup)}" if setup else ""
-            raise TrialError(
-                f"nothing listens at {name}. Start it before the sweep, or in --setup.{shown}"
-            )
+            where = "before the sweep, or in --setup"
+            if name == "--store auto":
+                where = "in --setup, on RESUME_STORE_PORT"
+            raise TrialError(f"nothing listens at {name}. Start it {where}.{shown}")
 
 
 async def _tear_down(run: Run) -> None:

@@ -6,6 +6,7 @@ import shutil
 import socket
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -21,6 +22,23 @@ from resume_conformance.harness.sweep.summary import exit_status, summary
 from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
 
 needs_seccomp = pytest.mark.skipif(not kernel_can_stop(), reason="needs seccomp's notifications")
+
+# A server that counts each SET, and its client.
+STORE = """
+import os, socket, sys
+
+address, count = ("127.0.0.1", int(os.environ["RESUME_STORE_PORT"])), 0
+if sys.argv[1] == "serve":
+    server = socket.create_server(address)
+    os.fork() and sys.exit()
+    while True:
+        with server.accept()[0] as client:
+            count += client.recv(9) == b"SET"
+            client.send(b"%d" % count)
+with socket.create_connection(address) as store:
+    store.send(sys.argv[1].encode())
+    print(int(store.recv(9)))
+"""
 
 
 def test_a_retry_with_a_new_key_doubles_only_what_was_applied(sweep):
@@ -160,6 +178,24 @@ def test_commits_to_postgres(sweep, postgres, together, options):
     program = ledger(lambda run: to_postgres(**options), together)
     results = sweep(**program, store=f"localhost:{postgres}")
     assert_one_point_for_each_commit(results, together, "commits INSERT")
+
+
+def test_a_store_that_each_run_starts_on_a_port_of_its_own(tmp_path):
+    (tmp_path / "store.py").write_text(STORE)
+    (tmp_path / "sweep.toml").write_text(f"""
+        setup = "{sys.executable} store.py serve"
+        start = "{sys.executable} store.py SET"
+        recover = "{sys.executable} store.py SET"
+        verify = "test $({sys.executable} store.py GET) = 1"
+        store = "auto"
+        thorough = true
+        workers = 2
+    """)
+    done = command("sweep", "--config", "sweep.toml", cwd=tmp_path)
+    found = {t["scenario"]: len(t["findings"]) for t in results_in(tmp_path)["trials"]}
+    assert (done.returncode, found) == (1, {"write-1/before": 0, "write-1/after": 1}), done.output
+    done = command("sweep", "--config", "sweep.toml", "--setup", "true", cwd=tmp_path)
+    assert (done.returncode, "in --setup, on RESUME_STORE_PORT" in done.output) == (3, True)
 
 
 def test_a_reply_that_waits_on_a_postgres_lock_is_not_hung(sweep, postgres):
