@@ -14,7 +14,7 @@ _STARTUP, _ASKS_FOR_ENCRYPTION = b"\x00\x03", (b"\x04\xd2\x16\x2f", b"\x04\xd2\x
 _NOISE = re.compile(
     r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/|\bFOR\s+(NO\s+KEY\s+)?UPDATE\b", re.S | re.I
 )
-_SQL_WRITE = re.compile(r"\b(INSERT|UPDATE|DELETE|MERGE|CREATE|ALTER|DROP|TRUNCATE|CALL|DO)\b")
+_SQL_WRITE = re.compile(r"\b(INSERT|UPDATE|DELETE|MERGE|CREATE|ALTER|DROP|TRUNCATE|CALL|DO|COPY)\b")
 # Of another protocol only a known verb is shown, since any other word may be a secret.
 _OTHER_WRITE = re.compile(
     rb"\b(COMMIT|INSERT|UPDATE|DELETE|REPLACE|EXEC|EVAL(?:SHA)?|[HM]?SET(?:NX|EX)?|H?DEL|H?INCR(?:BY)?"

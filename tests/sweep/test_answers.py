@@ -141,3 +141,15 @@ def test_a_race_that_is_decided_before_any_call(sweep):
 
     results = sweep(recover, recover, reply, point="reply/race")
     assert kinds(results) == {"key-changed", "consumed-twice"}
+
+
+def test_a_run_that_needs_no_approval_by_its_own_choice_is_not_unsafe(sweep, tmp_path):
+    def start(run):
+        def choose():
+            (tmp_path / run.id).touch()
+            return len(list(tmp_path.iterdir())) == 3
+
+        (approve if step(run, "is small", choose) == "True" else go_on)(run)
+
+    results = sweep(start, start, approve, point="post-drafts/before")
+    assert (exit_status(results), codes(results)) == (3, {})

@@ -76,6 +76,16 @@ def test_paying_one_invoice_twice_and_the_other_never(sweep, in_path, saves_its_
     assert kinds(sweep(program)) == (set() if saves_its_place else {"wrong-resource"})
 
 
+@pytest.mark.parametrize(("field", "found"), [("order", {"wrong-resource"}), ("trace_id", set())])
+def test_an_id_that_two_calls_share_is_made_anew(sweep, field, found):
+    def program(run):
+        shared = str(uuid.uuid4())
+        for path in ("/orders", "/payments"):
+            step(run, path[1:], lambda path=path: call(run, path, run.id + path, **{field: shared}))
+
+    assert kinds(sweep(program, point="post-payments/before")) == found
+
+
 def test_capturing_the_other_charge(sweep):
     def program(which):
         def program(run):

@@ -51,6 +51,10 @@ class Calls:
                 self.differences.append(
                     f"{label}: {', then '.join(map(str, dict.fromkeys(counts)))}"
                 )
+            elif kind == "effect" and len({min(r.round for r in side) for side in sides}) > 1:
+                self.differences.append(
+                    f"{label}: before an answer in one, and after it in another"
+                )
             self._fields[label].update(name for side in sides for r in side for name in r.shape)
             # A program may poll or ask a model more often in one run than in the next.
             if shared := min(map(len, sides)):

@@ -20,7 +20,7 @@ CUT_OFF = (
 _VARIES = "The program's path may vary by itself. Make its choices the same in every run."
 # What only a comparison with the clean runs shows.
 _COMPARED = {*DOUBLED, "effect-lost", "effect-unexpected", "effect-changed", "wrong-resource"}
-_COMPARED |= {"answer-lost", "answer-strayed", "pause-lost"}
+_COMPARED |= {"answer-lost", "answer-strayed", "pause-lost", "unanswered"}
 _LONGEST_WAIT = 60
 
 
@@ -82,6 +82,9 @@ def was_cut_off(run: SweepTrace) -> bool:
 
 
 def _is_doubted(run: SweepTrace, found: Finding) -> bool:
+    declared = any(r.needs_approval and r.applied in found.events for r in run.effects)
+    if found.code == "unanswered" and declared:
+        return False
     return found.code in _COMPARED and not is_evident(run, found)
 
 

@@ -4,6 +4,7 @@ An id is known by where it came from: the call whose response issued it, an earl
 named it, or nowhere.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -14,6 +15,12 @@ from resume_conformance.reports.results import Finding
 
 PATH = ":path"
 _NEW, _SEEN = "new", "seen"
+# Such a field names the sender or the attempt, so a new process may rightly have a new id in it.
+_OF_THE_PROCESS = re.compile(
+    r"trace|span|correlation|request|session|nonce|worker|process|instance|attempt|client|boot|host"
+    r"|execution|invocation|run",
+    re.IGNORECASE,
+)
 
 _Origins = tuple[Call | str | None, ...]
 
@@ -27,8 +34,7 @@ def wrong_resources(run: SweepTrace, calls: Calls) -> dict[int, set[str]]:
         if not due or any(Counter(other.get(place, {}).values()) != due for other in others):
             continue
         for seq, origins in found.items():
-            # In a body, an id that is fresh where it used to be shared may be a process's own.
-            fresh = place[1] != PATH and set(origins) == {_NEW} and not _any_issued(due)
+            fresh = _OF_THE_PROCESS.search(place[1]) and not _any_issued(due)
             if due[origins] <= 0 and not fresh and len(found) <= len(first[place]):
                 wrong[seq].add(place[1])
             due[origins] -= 1
