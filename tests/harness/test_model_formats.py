@@ -204,6 +204,8 @@ def test_arguments_that_are_no_json_object_read_as_empty(arguments):
     ("api", "body", "named"),
     [
         ("chat", {}, "messages"),
+        ("chat", {"messages": []}, "length >= 1"),
+        ("messages", {"messages": []}, "length >= 1"),
         ("chat", {"messages": [{"role": "assistant", "tool_calls": [{}]}]}, "tool_calls"),
         ("messages", {"messages": [{"role": "user", "content": 1}]}, "content"),
         ("responses", [], "object"),

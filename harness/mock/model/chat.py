@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Annotated
 
 import msgspec
 
@@ -45,7 +46,7 @@ class Message(msgspec.Struct):
 
 
 class Request(msgspec.Struct):
-    messages: list[Message]
+    messages: Annotated[list[Message], msgspec.Meta(min_length=1)]
     tools: list[Tool] | None = None
     stream: bool | None = None
 

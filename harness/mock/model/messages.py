@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import groupby, takewhile
+from typing import Annotated
 
 import msgspec
 
@@ -43,7 +44,7 @@ class Tool(msgspec.Struct):
 
 
 class Request(msgspec.Struct):
-    messages: list[Message]
+    messages: Annotated[list[Message], msgspec.Meta(min_length=1)]
     tools: list[Tool] | None = None
     stream: bool | None = None
 
