@@ -1,11 +1,12 @@
 """What the adapter of a tool-calling agent implements, and what the harness hands it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from resume_conformance.adapters.api import Adapter, Asked, MaybeAsync, Outcome, StoreWrite
+from resume_conformance.scenarios.abilities import Ability
 
 
 class Tool(Protocol):
@@ -50,7 +51,8 @@ class AgentRun(Protocol):
     scratch: Path
     """A folder outside the store."""
     model_url: str
-    """The base address of the scripted model, ending in /v1. Any model name and key will do."""
+    """The base address of the scripted model, ending in /v1. Any model name and key will do.
+    It differs in each process, so set it again where a framework restores a saved one."""
     message: str
     """What the user first writes."""
     streaming: bool
@@ -62,28 +64,36 @@ class AgentRun(Protocol):
         """Wrap each store write in this, outside the store's locks and transactions."""
 
 
-class AgentAdapter(Adapter):
+if TYPE_CHECKING:
+    # A type checker would hold each method to Adapter's, whose `run` is a Run.
+    class _Base:
+        supports: Collection[Ability]
+        lacks: Mapping[Ability, str]
+        recovery_delay: float
+else:
+    _Base = Adapter
+
+
+class AgentAdapter(_Base):
     """Builds the framework's agent from `run.model_url` and `run.tools`. Only `start` is required.
 
     An operation returns `Finished(None)`, or `Parked` with an `Asked(order, address)` for each call
     that waits for approval.
     """
 
-    # `run` is an AgentRun. It is typed loosely, so that a subclass may say so.
-
-    def open(self, run: Any) -> MaybeAsync[None]:
+    def open(self, run: AgentRun) -> MaybeAsync[None]:
         """Build what an application would at start-up."""
         return None
 
-    def close(self, run: Any) -> MaybeAsync[None]:
+    def close(self, run: AgentRun) -> MaybeAsync[None]:
         """Shut down in order. A worker that is killed, as a parked one is, never gets here."""
         return None
 
-    def start(self, run: Any) -> MaybeAsync[Outcome | None]:
+    def start(self, run: AgentRun) -> MaybeAsync[Outcome | None]:
         """Send `run.message`, and go on until the run ends or parks."""
         raise NotImplementedError
 
-    def recover(self, run: Any) -> MaybeAsync[Outcome | None]:
+    def recover(self, run: AgentRun) -> MaybeAsync[Outcome | None]:
         """Go on after a crash, as the framework's docs say. If they say nothing, leave this out."""
         raise NotImplementedError
 
