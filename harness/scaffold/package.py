@@ -23,9 +23,15 @@ _SOURCES = {
     ".github/workflows/conformance.yml": "workflow.yml.jinja",
     "src/{module}/__init__.py": "init.py.jinja",
     "src/{module}/targets.py": "targets.py.jinja",
+    "tests/test_conformance.py": "test.py.jinja",
+}
+_FOR_GRAPH = {
     "src/{module}/adapter.py": "adapter.py.jinja",
     "src/{module}/sample_engine.py": "sample_engine.py",
-    "tests/test_conformance.py": "test.py.jinja",
+}
+_FOR_AGENT = {
+    "src/{module}/adapter.py": "agent_adapter.py.jinja",
+    "src/{module}/sample_agent.py": "sample_agent.py",
 }
 
 
@@ -54,7 +60,7 @@ def checked_name(given: str, taken: Collection[str]) -> str:
     return name
 
 
-def write_package(name: str, folder: Path) -> None:
+def write_package(name: str, folder: Path, agent: bool = False) -> None:
     """The folder appears whole, or not at all."""
     if os.path.lexists(folder):
         raise InputError(
@@ -64,7 +70,7 @@ def write_package(name: str, folder: Path) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".new-adapter-", dir=folder.parent) as scratch:
             draft = Path(scratch, "package")
-            for path, text in _rendered(name).items():
+            for path, text in _rendered(name, agent).items():
                 (draft / path).parent.mkdir(parents=True, exist_ok=True)
                 (draft / path).write_text(text, encoding="utf-8")
             draft.rename(folder)
@@ -74,14 +80,16 @@ def write_package(name: str, folder: Path) -> None:
         ) from None
 
 
-def _rendered(name: str) -> dict[str, str]:
+def _rendered(name: str, agent: bool) -> dict[str, str]:
     module = f"resume_conformance_{name.replace('-', '_')}"
     words = {"name": name, "module": module, "adapter": f"{name.title().replace('-', '')}Adapter"}
     rendered = {}
-    for path, source in _SOURCES.items():
+    for path, source in (_SOURCES | (_FOR_AGENT if agent else _FOR_GRAPH)).items():
         text = files(__package__).joinpath(source).read_text(encoding="utf-8")
         if source.endswith(".jinja"):
-            template = Template(text, undefined=StrictUndefined, keep_trailing_newline=True)
-            text = template.render(words)
+            template = Template(
+                text, undefined=StrictUndefined, keep_trailing_newline=True, trim_blocks=True
+            )
+            text = template.render(words, agent=agent, sample="agent" if agent else "engine")
         rendered[path.format(module=module)] = text
     return rendered
