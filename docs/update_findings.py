@@ -17,9 +17,10 @@ OPENING = """\
 
 <!-- docs/update_findings.py writes this page from each adapter's known_issues.py. -->
 
-These are the causes behind the matrix's failures, at the versions in `constraints.txt`. Reports
-name them by the same ids. A reproduction uses only the framework, and exits 0 if the behaviour
-showed. Advice is proved when a target applies it and passes the scenario that fails without it."""
+These are the causes behind the matrix's failures, at the versions in `constraints.txt` and
+`constraints-newest.txt`. Reports name them by the same ids. A reproduction uses only the framework,
+and exits 0 if the behaviour showed. Advice is proved when a target applies it and passes the
+scenario that fails without it."""
 
 
 def own_targets() -> list[Target]:
@@ -29,7 +30,8 @@ def own_targets() -> list[Target]:
 
 
 def page() -> str:
-    versions = dict(re.findall(r"(?m)^(\S+)==(\S+)", (ROOT / "constraints.txt").read_text()))
+    pins = [(ROOT / name).read_text() for name in ("constraints-newest.txt", "constraints.txt")]
+    versions = dict(re.findall(r"(?m)^(\S+)==(\S+)", "".join(pins)))
     causes: dict[str, dict[str, Known]] = {}
     sections: dict[str, list[str]] = {}
     headings: dict[str, str] = {}

@@ -47,3 +47,15 @@ def trial_of(runner, target, example):
 
 def verdicts_in(folder):
     return {(t["target"], t["scenario"]): t["verdicts"] for t in results_in(folder)["trials"]}
+
+
+def marks_for(name):
+    """Marks for the test of a cause or script that only constraints-newest.txt can show."""
+    newest = ("openai-agents-", "pydantic-ai-", "llama-index-agent-memory-", "llama-index-memory-")
+    if not name.replace("_", "-").startswith(newest):
+        return []
+    held_back = not installed_here("openai-agents")
+    return [
+        pytest.mark.newest,
+        pytest.mark.skipif(held_back, reason="needs constraints-newest.txt"),
+    ]

@@ -24,10 +24,16 @@ jobs:
           - {target: crewai, extras: crewai}
           - {target: llama-index, extras: llama-index}
           - {target: pydantic-graph, extras: pydantic-graph}
-          - {target: autogen, extras: autogen}
-          - {target: agent-framework, extras: agent-framework}
+          - {target: autogen, extras: autogen-agent}
+          - {target: agent-framework, extras: agent-framework-agent}
           - {target: dbos, extras: dbos}
           - {target: temporal, extras: temporal}
+          - {target: langchain, extras: langchain}
+          - {target: google-adk, extras: google-adk}
+          - {target: strands, extras: strands}
+          - {target: openai-agents, extras: openai-agents, versions: -newest}
+          - {target: pydantic-ai, extras: pydantic-ai, versions: -newest}
+          - {target: llama-index/agent, extras: llama-index-agent, versions: -newest}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -40,10 +46,10 @@ jobs:
           targets: ${{ matrix.target }}
           extras: ${{ matrix.extras }}
           # The weekly run drops the pins, and so tries the newest releases.
-          constraints: ${{ github.event_name != 'schedule' && 'constraints.txt' || '' }}
-          baseline: baseline.json
+          constraints: ${{ github.event_name != 'schedule' && format('constraints{0}.txt', matrix.versions) || '' }}
+          baseline: baseline${{ matrix.versions }}.json
           args: -n 2
-          artifact: part-${{ matrix.target }}
+          artifact: part-${{ strategy.job-index }}
 
   merge:
     needs: framework

@@ -2,6 +2,7 @@
 
 from resume_conformance import Target
 from resume_conformance.adapters.agent_framework import known_issues
+from resume_conformance.adapters.agent_framework.agent_row import AGENT
 
 _ENV = {"AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true"}
 _ALLOW = (
@@ -67,4 +68,5 @@ def resume_conformance_targets() -> list[Target]:
             preload=("grpc._channel", "grpc._interceptor", "grpc._simple_stubs"),
             default=False,
         ),
+        AGENT,
     ]

@@ -2,6 +2,7 @@
 
 from resume_conformance import Target
 from resume_conformance.adapters.autogen import known_issues
+from resume_conformance.adapters.autogen.agent_row import AGENT
 
 _CALLS = {
     "start": "team.run(task=...) with max_turns=1, and team.save_state() after each turn",
@@ -41,6 +42,7 @@ def resume_conformance_targets() -> list[Target]:
     module, recipe = "resume_conformance.adapters.autogen.workaround", "adapters/autogen/recipe.py"
     return [
         *rows,
+        AGENT,
         rows[0].workaround("autogen-team", f"{module}:TeamWithRecipe", recipe),
         rows[1].workaround(
             "autogen-graph-flow", f"{module}:GraphFlowWithRecipe", recipe, known=[known_issues.LOOP]

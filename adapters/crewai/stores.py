@@ -9,12 +9,12 @@ from pathlib import Path
 from crewai.state import CheckpointConfig, JsonProvider, SqliteProvider
 from crewai.state.checkpoint_config import CheckpointEventType
 
-from resume_conformance import Run, rewrite_newest_row, watch_writes
+from resume_conformance import AgentRun, Run, rewrite_newest_row, watch_writes
 
 Rewrite = Callable[[str], str]
 
 
-def keep_data_in_store(run: Run) -> None:
+def keep_data_in_store(run: Run | AgentRun) -> None:
     """This places CrewAI's default databases, that of states and pending questions among them."""
     os.environ["CREWAI_STORAGE_DIR"] = str(run.store)
 

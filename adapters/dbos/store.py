@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Engine, Pool, event
 
-from resume_conformance import Damage, Run
+from resume_conformance import AgentRun, Damage, Run
 
 _CHANGES = ("INSERT", "UPDATE", "DELETE")
 _OPEN_WRITE = "resume-conformance write"
@@ -18,11 +18,11 @@ _DAMAGE: dict[Damage, str] = {
 }
 
 
-def database_url(run: Run) -> str:
+def database_url(run: Run | AgentRun) -> str:
     return f"sqlite:///{_path(run)}"
 
 
-def hook_writes(run: Run) -> None:
+def hook_writes(run: Run | AgentRun) -> None:
     """A write lasts from a transaction's first change until its connection is handed back."""
 
     @event.listens_for(Engine, "before_cursor_execute", named=True)
@@ -51,5 +51,5 @@ def damage_newest_step(run: Run, damage: Damage) -> bool:
         return damaged.rowcount > 0
 
 
-def _path(run: Run) -> Path:
+def _path(run: Run | AgentRun) -> Path:
     return run.store / "system.sqlite"

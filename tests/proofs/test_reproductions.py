@@ -6,7 +6,7 @@ import sys
 from importlib.util import find_spec
 
 import pytest
-from support import ROOT
+from support import ROOT, marks_for
 
 SCRIPTS = sorted((ROOT / "examples" / "reproductions").glob("*.py"))
 
@@ -18,7 +18,9 @@ def imported_packages(script):
     return {name.partition(".")[0] for name in names}
 
 
-@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "script", [pytest.param(s, id=s.stem, marks=marks_for(s.stem)) for s in SCRIPTS]
+)
 def test_the_framework_alone_shows_it(script, tmp_path):
     packages = imported_packages(script)
     assert "resume_conformance" not in packages

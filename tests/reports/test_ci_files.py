@@ -42,8 +42,13 @@ def test_every_framework_has_a_tox_environment_and_a_job():
         for name in tox["frameworks"]["names"].split(", ")
     }
     jobs = yaml.safe_load(OWN_WORKFLOW.read_text())["jobs"]["framework"]["strategy"]["matrix"]
-    assert environments == {job["target"]: job["extras"] for job in jobs["include"]}
-    assert set(environments) == set(project["entry-points"]["resume_conformance"])
+    assert environments == {
+        job["target"].replace("/", "-"): job["extras"] for job in jobs["include"]
+    }
+    assert set(environments) == {
+        *project["entry-points"]["resume_conformance"],
+        "llama-index-agent",
+    }
     extras = {extra for given in environments.values() for extra in given.split(",") if extra}
     assert extras <= set(project["optional-dependencies"])
 

@@ -1,0 +1,62 @@
+"""The row of Agent Framework's agent, and the known causes of its findings."""
+
+from resume_conformance import Known
+from resume_conformance.adapters.agent_target import agent_target
+
+_SCRIPT = "examples/reproductions/agent_framework_agent_session.py"
+_KNOWN = (
+    Known(
+        ["CO"],
+        "Hold a lock of your own on the session's id, from the store's get until its set.",
+        codes=["consumed-twice", "answer-replaced"],
+        id="agent-framework-session-overlap",
+        title="Answers to an agent that overlap all take effect",
+        explanation="""Each request works on its own copy of the session, and runs the tool. The
+        docstring of `FileSessionStore` says that the last writer wins. We found no report of
+        this.""",
+        example="agent/racing-replies-2",
+        reproduction=_SCRIPT,
+    ),
+    Known(
+        ["LV"],
+        "Keep the ids of the open approval requests, and drop an answer to any other.",
+        codes=["history-refused"],
+        id="agent-framework-stale-answer",
+        title="A stale answer spoils a session that waits for another",
+        explanation="""The stale answer is ignored with a warning, but the model is still called,
+        without the call that waits, and asks for that tool anew. Once the new request is approved,
+        its tool runs. The model is then sent the older call with no result, which OpenAI's API
+        refuses with a 400. We found no report of this.""",
+        example="agent/stale-reply",
+        reproduction=_SCRIPT,
+    ),
+    Known(
+        ["EO"],
+        "Derive idempotency keys from your own data, such as an order's number.",
+        faults=["kill-then-message"],
+        id="agent-framework-run-unsaved",
+        title="A crash loses an agent's whole run",
+        explanation="""The session is saved after a run. When the user writes again after a crash,
+        the model cannot know that a tool has run, and calls it again with a new id. We found no
+        report of this.""",
+        example="agent/new-message",
+        reproduction=_SCRIPT,
+    ),
+)
+
+AGENT = agent_target(
+    "agent-framework/agent",
+    "agent_framework.agent:AgentFrameworkAgent",
+    "An Agent with always_require tools, whose session is kept in a FileSessionStore",
+    requires=("agent-framework-core>=1.19.0", "agent-framework-openai>=1.18.2"),
+    calls={
+        "start": "agent.run(message, session=session), then store.set(id, session)",
+        "reply": "store.get(id), then the same with request.to_function_approval_response(...)",
+    },
+    env={"AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true"},
+    known=_KNOWN,
+    user_must=(
+        "Load the session before each run, and save it afterwards.",
+        "Keep each approval request, to make the answer from it.",
+    ),
+)

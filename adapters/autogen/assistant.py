@@ -1,0 +1,65 @@
+"""AutoGen's `AssistantAgent`, whose state the application saves after each round of tool calls."""
+
+import json
+from collections.abc import Mapping
+
+from autogen_agentchat.agents import AssistantAgent
+from autogen_agentchat.messages import ToolCallSummaryMessage
+from autogen_core.models import ModelInfo
+from autogen_core.tools import FunctionTool
+from autogen_ext.models.openai import OpenAIChatCompletionClient
+
+from resume_conformance import Ability, AgentAdapter, AgentRun, Finished, Outcome, Tool
+
+_MODEL = ModelInfo(
+    vision=False,
+    function_calling=True,
+    json_output=False,
+    structured_output=False,
+    family="unknown",
+)
+
+
+class Assistant(AgentAdapter):
+    supports = frozenset({"streaming"})
+    lacks: Mapping[Ability, str] = {
+        "questions": "a tool call cannot wait for an approval in a state that can be saved",
+        "write-faults": "AutoGen hands its state to the application, which owns the storage",
+    }
+
+    def open(self, run: AgentRun) -> None:
+        client = OpenAIChatCompletionClient(
+            model="scripted", base_url=run.model_url, api_key="none", model_info=_MODEL
+        )
+        self.agent = AssistantAgent(
+            "agent", client, tools=[*map(_tool, run.tools)], model_client_stream=run.streaming
+        )
+        self.saved = run.store / "agent_state.json"
+
+    async def start(self, run: AgentRun) -> Outcome:
+        return await self._take_turns(run.message)
+
+    async def send_message(self, run: AgentRun, text: str) -> Outcome:
+        if self.saved.exists():
+            await self.agent.load_state(json.loads(self.saved.read_text()))
+        return await self._take_turns(text)
+
+    async def recover(self, run: AgentRun) -> Outcome:
+        await self.agent.load_state(json.loads(self.saved.read_text()))
+        return await self._take_turns(None)
+
+    async def _take_turns(self, task: str | None) -> Outcome:
+        """By default one run is one answer of the model, and the tools that it calls."""
+        while True:
+            result = await self.agent.run(task=task)
+            self.saved.write_text(json.dumps(await self.agent.save_state()))
+            if not isinstance(result.messages[-1], ToolCallSummaryMessage):
+                return Finished(None)
+            task = None
+
+
+def _tool(given: Tool) -> FunctionTool:
+    async def call(order: str) -> str:
+        return await given.acall(order)
+
+    return FunctionTool(call, given.description, given.name)

@@ -1,0 +1,31 @@
+"""The row of CrewAI's agent, and the known causes of its findings."""
+
+from resume_conformance import Known
+from resume_conformance.adapters.agent_target import agent_target
+
+_STARTS_OVER = Known(
+    ["PC", "EO"],
+    "Derive idempotency keys from your own data, such as an order's number.",
+    id="crewai-agent-starts-over",
+    title="A restored Agent starts its conversation again",
+    explanation="""Even with a checkpoint on every event, the saved agent lacks its messages.
+    `Agent.from_checkpoint(...).kickoff(...)` asks the model from the start, and each tool is called
+    again. We found no issue about it, but a review of the change that added the feature says
+    so.""",
+    example="agent/kill-in-model",
+    reproduction="examples/reproductions/crewai_agent_starts_over.py",
+    upstream_report="https://github.com/crewAIInc/crewAI/pull/5529",
+)
+
+AGENT = agent_target(
+    "crewai/agent",
+    "crewai.agent:CheckpointedAgent",
+    "An Agent with a checkpoint on every event, stored in JSON files",
+    requires=("crewai>=1.15.1",),
+    calls={
+        "start": 'Agent(checkpoint=CheckpointConfig(on_events=["*"])).kickoff(message)',
+        "recover": "Agent.from_checkpoint(CheckpointConfig(restore_from=newest)).kickoff(message)",
+    },
+    known=(_STARTS_OVER,),
+    user_must=("Checkpoint on every event: by default an Agent by itself writes none.",),
+)

@@ -1,0 +1,35 @@
+"""The known causes of the findings of Google's ADK."""
+
+from resume_conformance import Known
+
+_SCRIPT = "examples/reproductions/google_adk_calls_again.py"
+
+KNOWN = (
+    Known(
+        ["CO"],
+        "Let one request at a time run each session, with a lock of your own, and use "
+        "tool_context.function_call_id as an idempotency key.",
+        codes=["consumed-twice", "answer-replaced"],
+        id="google-adk-confirmation-twice",
+        title="A confirmation that comes again while its tool is at work runs the tool again",
+        explanation="""A confirmation is used up only once its tool's result is saved. Of two
+        answers that read the session at the same moment, one gets a `StaleSessionError`, but one
+        that reads it a little later gets through. We found no report of this in the tracker of the
+        Python package.""",
+        example="agent/late-reply",
+        reproduction=_SCRIPT,
+    ),
+    Known(
+        ["EO"],
+        "Before you send a new message, resume an unfinished invocation with "
+        "run_async(invocation_id=...).",
+        faults=["kill-then-message"],
+        id="google-adk-call-dropped",
+        title="After a crash in a tool, a new message hides that call from the model",
+        explanation="""The session has the call. Since it has no result, ADK leaves it out of the
+        request and logs a warning, and the model calls the tool again with a new id. We found
+        reports of the 400 that leaving it out prevents, and none of the repeated call.""",
+        example="agent/new-message",
+        reproduction=_SCRIPT,
+    ),
+)

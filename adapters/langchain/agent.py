@@ -1,0 +1,107 @@
+"""LangChain's `create_agent`, with `HumanInTheLoopMiddleware` and `SqliteSaver`."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.tools import BaseTool, ToolRuntime, tool
+from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.types import Command
+
+from resume_conformance import (
+    AgentAdapter,
+    AgentRun,
+    Asked,
+    Decision,
+    Finished,
+    Outcome,
+    Parked,
+    SubAgent,
+    Tool,
+    watch_writes,
+)
+
+
+class LangChainAgent(AgentAdapter):
+    supports = ("edited-arguments", "sub-agent", "streaming", "concurrent-replies", "write-faults")
+    middleware: Sequence[Any] = ()
+
+    def open(self, run: AgentRun) -> None:
+        saver = SqliteSaver(sqlite3.connect(run.store / "threads.sqlite", check_same_thread=False))
+        watch_writes(run, saver, "put", "put_writes")
+        inner = [_as_tool(sub, self._build(run, sub.tools))] if (sub := run.sub_agent) else []
+        self.agent = self._build(run, run.tools, *inner, checkpointer=saver)
+
+    def _build(self, run: AgentRun, tools: Sequence[Tool], *more: BaseTool, **settings: Any) -> Any:
+        model = ChatOpenAI(
+            model="any", base_url=run.model_url, api_key=lambda: "none", streaming=run.streaming
+        )
+        review = HumanInTheLoopMiddleware({each.name: each.needs_approval for each in tools})
+        middleware = [review, *self.middleware]
+        return create_agent(model, [*map(_tool, tools), *more], middleware=middleware, **settings)
+
+    def start(self, run: AgentRun) -> Outcome:
+        return self.send_message(run, run.message)
+
+    def send_message(self, run: AgentRun, text: str) -> Outcome:
+        return self.invoke(run, {"messages": [("user", text)]})
+
+    def recover(self, run: AgentRun) -> Outcome:
+        return self.invoke(run, None)
+
+    def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
+        answers = {id_: {"decisions": each} for id_, each in by_interrupt(decisions).items()}
+        return self.invoke(run, Command(resume=answers))
+
+    def invoke(self, run: AgentRun, given: Any) -> Outcome:
+        config = {"configurable": {"thread_id": run.id}}
+        if run.streaming:
+            parts = self.agent.stream(given, config, stream_mode=["messages", "updates"])
+            updates = [part for mode, part in parts if mode == "updates"]
+        else:
+            updates = [self.agent.invoke(given, config)]
+        return outcome(*updates)
+
+
+def outcome(*results: dict[str, Any]) -> Outcome:
+    asked = [
+        Asked(action["args"]["order"], {"interrupt": interrupt.id, "tool": action["name"]})
+        for result in results
+        for interrupt in result.get("__interrupt__", ())
+        for action in interrupt.value["action_requests"]
+    ]
+    return Parked(asked) if asked else Finished(None)
+
+
+def by_interrupt(decisions: Sequence[Decision]) -> dict[str, list[dict[str, Any]]]:
+    answers = defaultdict(list)
+    for decision in decisions:
+        answers[decision.asked.address["interrupt"]].append(_answer(decision))
+    return answers
+
+
+def _tool(given: Tool) -> BaseTool:
+    @tool(given.name, description=given.description)
+    def call(order: str, runtime: ToolRuntime) -> str:
+        return given.call(order, runtime.tool_call_id or "")
+
+    return call
+
+
+def _as_tool(sub_agent: SubAgent, inner: Any) -> BaseTool:
+    @tool(sub_agent.name, description=sub_agent.description)
+    def call(request: str) -> str:
+        return str(inner.invoke({"messages": [("user", request)]})["messages"][-1].content)
+
+    return call
+
+
+def _answer(decision: Decision) -> dict[str, Any]:
+    if decision.edited is None:
+        return {"type": "approve" if decision.approved else "reject"}
+    action = {"name": decision.asked.address["tool"], "args": {"order": decision.edited}}
+    return {"type": "edit", "edited_action": action}

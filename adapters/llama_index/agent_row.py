@@ -1,0 +1,78 @@
+"""The row of LlamaIndex's agent, and the known causes of its findings."""
+
+from resume_conformance import Known
+from resume_conformance.adapters.agent_target import agent_target
+
+_SCRIPTS = "examples/reproductions/llama_index_agent_"
+_KNOWN = (
+    Known(
+        ["LV"],
+        "Hold pydantic at 2.12, and treat an UnserializableKeyWarning as an error.",
+        codes=["refused"],
+        errors=["ValueError"],
+        id="llama-index-memory-dropped",
+        title="With pydantic 2.14, a FunctionAgent cannot be restored",
+        explanation="""The serializer of the agent's default memory raises under this pydantic, and
+        `Context.to_dict` leaves the memory out with a warning. A restored run gets as far as its
+        next tool result, and fails with "Path 'memory' not found in state". So an approved tool
+        runs, and the run is then lost. We found no report of this.""",
+        example="agent/approve",
+        reproduction=f"{_SCRIPTS}memory_dropped.py",
+    ),
+    Known(
+        ["PC", "CO", "LV"],
+        "In the tool, check that the answer names this call, and wait again if it does not.",
+        codes=["answer-strayed", "rejected-ran", "state-lost", "history-refused"],
+        id="llama-index-tool-takes-any",
+        title="After a restore, a tool runs on the yes to another call",
+        explanation="""A snapshot leaves out the `requirements` of `wait_for_event`, so the first
+        answer after a restore reaches every tool that waits. A call that is then rejected has
+        already run, and has two results. Chance decides which of them the model gets, and
+        whether one takes the place of another call's. It is the agent's form of
+        `llama-index-waiter-takes-any`.""",
+        example="agent/two-approvals",
+        reproduction=f"{_SCRIPTS}approvals.py",
+    ),
+    Known(
+        ["CO", "LV"],
+        "Save each answer yourself, and send it again after a crash. Give the tool an idempotency "
+        "key, since it then runs again.",
+        codes=["answer-lost", "still-waiting"],
+        id="llama-index-approval-unsaved",
+        title="A crash in an approved tool loses the approval",
+        explanation="""The tool asks and acts in one step, and the snapshots that are taken while it
+        acts do not hold the answer. The restored run waits again. We found no report of this.""",
+        example="agent/kill-after-reply",
+        reproduction=f"{_SCRIPTS}approvals.py",
+    ),
+    Known(
+        ["EO"],
+        "Pass streaming=False to the agent, or check the arguments in each tool.",
+        faults=["stream-cut"],
+        id="llama-index-cut-call-runs",
+        title="A tool runs though its arguments never arrived",
+        explanation="""When the model's stream ends inside a tool call, the JSON that has arrived is
+        completed by a guess. The tool gets `None` for the unfinished argument, whatever its type,
+        and nothing raises. We found no report of this.""",
+        example="agent/stream-cut",
+        reproduction=f"{_SCRIPTS}cut_stream.py",
+    ),
+)
+
+AGENT = agent_target(
+    "llama-index/agent",
+    "llama_index.agent:LlamaIndexAgent",
+    "A FunctionAgent whose tools ask with wait_for_event, under the documented checkpoint loop",
+    requires=("llama-index-core>=0.14.7", "llama-index-llms-openai-like>=0.8.1"),
+    also_report=("llama-index-workflows", "pydantic"),
+    calls={
+        "start": "agent.run(message), saving handler.ctx.to_dict() at each NOT_RUNNING",
+        "recover": "agent.run(ctx=Context.from_dict(agent, newest_snapshot))",
+        "reply": "as in recover, then handler.send_event(HumanResponseEvent)",
+    },
+    known=_KNOWN,
+    user_must=(
+        "Ask for the approval inside the tool, with wait_for_event.",
+        "Save a snapshot whenever a step ends, and find the open questions in it.",
+    ),
+)

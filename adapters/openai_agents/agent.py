@@ -1,0 +1,84 @@
+"""The OpenAI Agents SDK, with a `SQLiteSession`, and its `RunState` in a file while it waits."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from agents import Agent, OpenAIResponsesModel, Runner, RunState, SQLiteSession, function_tool
+from agents.tool_context import ToolContext
+from openai import AsyncOpenAI
+
+from resume_conformance import (
+    Ability,
+    AgentAdapter,
+    AgentRun,
+    Asked,
+    Decision,
+    Finished,
+    Outcome,
+    Parked,
+    Tool,
+)
+
+
+class OpenAIAgent(AgentAdapter):
+    supports = ("sub-agent", "streaming")
+    lacks: Mapping[Ability, str] = {
+        "kill-in-step": "the SDK documents no recovery from a crash, and refers to its "
+        "integrations with durable engines",
+        "edited-arguments": "a call can only be approved or rejected",
+        "repeated-replies": "the application stores the RunState, and must use it only once",
+        "concurrent-replies": "the docs forbid resuming one RunState concurrently",
+    }
+
+    def open(self, run: AgentRun) -> None:
+        model = OpenAIResponsesModel(
+            "scripted", AsyncOpenAI(base_url=run.model_url, api_key="none")
+        )
+        self.agent = Agent("agent", model=model, tools=[*map(_tool, run.tools)])
+        if sub := run.sub_agent:
+            inner = Agent(sub.name, model=model, tools=[*map(_tool, sub.tools)])
+            self.agent.tools.append(inner.as_tool(sub.name, sub.description))
+        session = SQLiteSession(run.id, run.store / "sessions.sqlite")
+        self.settings: dict[str, Any] = {"session": session, "context": {"user": "someone"}}
+        self.paused = run.store / "run_state.json"
+
+    async def start(self, run: AgentRun) -> Outcome:
+        return await self._run(run, run.message)
+
+    async def send_message(self, run: AgentRun, text: str) -> Outcome:
+        return await self._run(run, text)
+
+    async def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
+        state = await RunState.from_string(self.agent, self.paused.read_text())
+        waiting = {item.call_id: item for item in state.get_interruptions()}
+        for decision in decisions:
+            (state.approve if decision.approved else state.reject)(waiting[decision.asked.address])
+        return await self._run(run, state)
+
+    async def _run(self, run: AgentRun, given: str | RunState[Any]) -> Outcome:
+        result: Any
+        if run.streaming:
+            result = Runner.run_streamed(self.agent, given, **self.settings)
+            async for _ in result.stream_events():
+                pass
+        else:
+            result = await Runner.run(self.agent, given, **self.settings)
+        if not result.interruptions:
+            return Finished(None)
+        self.paused.write_text(result.to_state().to_string())
+        return Parked(
+            [Asked(json.loads(i.arguments)["order"], i.call_id) for i in result.interruptions]
+        )
+
+
+def _tool(given: Tool) -> Any:
+    async def call(context: ToolContext[Any], order: str) -> str:
+        return await given.acall(order, context.tool_call_id)
+
+    return function_tool(
+        call,
+        name_override=given.name,
+        description_override=given.description,
+        needs_approval=given.needs_approval,
+    )

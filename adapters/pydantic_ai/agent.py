@@ -1,0 +1,55 @@
+"""The Pydantic AI agent that both profiles run."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, TypeAlias
+
+import pydantic_ai
+from pydantic_ai import DeferredToolRequests, DeferredToolResults, RunContext, ToolApproved
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.openai import OpenAIProvider
+
+from resume_conformance import AgentRun, Asked, Decision, Finished, Outcome, Parked, Tool
+
+Agent: TypeAlias = pydantic_ai.Agent[None, str | DeferredToolRequests]
+NO_SUB_AGENT = "an inner agent's deferred calls end its own run, and do not reach the outer one"
+
+
+def agent(run: AgentRun, tools: Sequence[pydantic_ai.Tool[None]], **settings: Any) -> Agent:
+    provider = OpenAIProvider(base_url=run.model_url, api_key="none")
+    model = OpenAIChatModel("scripted", provider=provider)
+    output: Any = [str, DeferredToolRequests]
+    return pydantic_ai.Agent(model, name="agent", tools=tools, output_type=output, **settings)
+
+
+def tool(given: Tool, body: Callable[[str, str], Awaitable[str]]) -> pydantic_ai.Tool[None]:
+    async def call(context: RunContext[None], order: str) -> str:
+        return await body(order, context.tool_call_id or "")
+
+    return pydantic_ai.Tool(
+        call, name=given.name, description=given.description, requires_approval=given.needs_approval
+    )
+
+
+async def ignore_events(_: RunContext[None], events: Any) -> None:
+    """A run that has a handler for its events streams the model's answers."""
+    async for _event in events:
+        pass
+
+
+def answers(decisions: Sequence[Decision]) -> DeferredToolResults:
+    results = DeferredToolResults()
+    for each in decisions:
+        edit = each.edited is not None and ToolApproved(override_args={"order": each.edited})
+        results.approvals[each.asked.address["call"]] = edit or each.approved
+    return results
+
+
+def outcome(output: str | DeferredToolRequests, **address: str) -> Outcome:
+    if isinstance(output, str):
+        return Finished(None)
+    return Parked(
+        [
+            Asked(call.args_as_dict()["order"], {"call": call.tool_call_id, **address})
+            for call in output.approvals
+        ]
+    )

@@ -1,0 +1,54 @@
+"""The known causes of the findings of Strands Agents."""
+
+from resume_conformance import Known
+
+_SCRIPT = "examples/reproductions/strands_crash_and_race.py"
+
+_OVERLAP = Known(
+    ["CO"],
+    "Take a lock of your own on the session's id before you build the Agent, and hold it until "
+    "the invocation ends.",
+    codes=["consumed-twice", "answer-replaced"],
+    id="strands-answers-overlap",
+    title="Answers that overlap all take effect",
+    explanation="""An `Agent` reads its session when it is built, and nothing claims an interrupt.
+    Each process that answers it runs the tool, and so does a duplicate that arrives while the tool
+    is at work. The report asks the docs to say that a lock is needed.""",
+    example="agent/racing-replies-2",
+    reproduction=_SCRIPT,
+    upstream_report="https://github.com/strands-agents/docs/issues/480",
+)
+_ANSWER_UNSAVED = Known(
+    ["LV"],
+    "Save each answer yourself, and give it again after a crash. Use the toolUseId as an "
+    "idempotency key, since the tool then runs again.",
+    codes=["refused"],
+    errors=["TypeError"],
+    id="strands-answer-unsaved",
+    title="A crash in an approved tool loses the approval",
+    explanation="""Nothing is saved between an answer and its tool's result, even with
+    `save_latest_on="message"`. The restored agent still waits, and raises a `TypeError` for any
+    input but that answer. With the default setting, this holds until the invocation ends. We found
+    no report of this.""",
+    example="agent/kill-after-reply",
+    reproduction=_SCRIPT,
+)
+_UNSAVED = Known(
+    ["PC", "EO", "LV"],
+    'Pass save_latest_on="message" to the SnapshotSessionManager.',
+    faults=["kill-*", "lagging-store"],
+    announced="https://strandsagents.com/docs/api/python/strands.session.snapshot_session_manager/",
+    id="strands-invocation-unsaved",
+    title="By default, a crash loses the whole invocation",
+    explanation="""A snapshot is saved when an invocation ends. After a crash there is nothing to go
+    on with, and when the user writes again, the model calls the tool again with a new id. We found
+    no report of this.""",
+    example="agent/new-message",
+    reproduction=_SCRIPT,
+    workaround="strands/per-message",
+)
+
+KNOWN = {
+    "snapshot": (_OVERLAP, _ANSWER_UNSAVED, _UNSAVED),
+    "per-message": (_OVERLAP, _ANSWER_UNSAVED),
+}

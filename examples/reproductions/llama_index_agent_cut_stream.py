@@ -1,0 +1,42 @@
+"""The model's stream ends inside a tool call, and the tool runs with None for its argument."""
+
+import asyncio
+import json
+import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+
+from llama_index.core.agent.workflow import FunctionAgent
+from llama_index.llms.openai import OpenAI
+
+charged: list[str] = []
+
+
+class Model(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
+        # The model meant {"order": "1042"}.
+        function = {"name": "charge", "arguments": '{"order": "10'}
+        cut = {"tool_calls": [{"index": 0, "id": "1", "type": "function", "function": function}]}
+        delta = {"role": "assistant", **({"content": "Done."} if messages[1:] else cut)}
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(f"data: {json.dumps({'choices': [{'delta': delta}]})}\n\n".encode())
+
+
+def charge(order: str) -> str:
+    """Charges for an order."""
+    charged.append(order)
+    return "charged"
+
+
+async def main(port: int) -> None:
+    llm = OpenAI("gpt-4o", api_base=f"http://127.0.0.1:{port}/v1", api_key="none")
+    await FunctionAgent(llm=llm, tools=[charge]).run("Pay.")
+
+
+server = HTTPServer(("127.0.0.1", 0), Model)
+Thread(target=server.serve_forever, daemon=True).start()
+asyncio.run(main(server.server_port))
+print(f"Charged for the orders {charged}.")
+sys.exit(0 if charged == [None] else 1)
