@@ -79,6 +79,9 @@ class Target:
     """The id of the target to which this one adds a recipe. Name such a one `workaround/...`."""
     kind: str = "graph"
     """Or "agent", for an `AgentAdapter`. A target is asked only the scenarios of its kind."""
+    warm_up: bool = False
+    """Whether throwaway runs come before workers fork, which makes them faster. Set it only if
+    the framework keeps nothing of a run in its process, as `--isolation spawn` will show."""
 
     @property
     def framework(self) -> str:
@@ -93,6 +96,7 @@ class Target:
             "options": {},
             "calls": {},
             "default": False,
+            "warm_up": False,
             "known": (),
             "user_must": (f"Copy {recipe}, and use it as its first lines show.",),
             "workaround_for": self.id,

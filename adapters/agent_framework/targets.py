@@ -29,6 +29,7 @@ def resume_conformance_targets() -> list[Target]:
                 "agent_framework._workflows._checkpoint_encoding",
                 "concurrent.futures.thread",
             ),
+            warm_up=True,
             known=known_issues.FILE,
             user_must=[_ALLOW],
         ),

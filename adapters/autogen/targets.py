@@ -26,6 +26,7 @@ def resume_conformance_targets() -> list[Target]:
             also_report=("autogen-core",),
             calls=_CALLS,
             user_must=_USER_MUST,
+            warm_up=True,
             known=known_issues.TEAM,
         ),
         Target(
@@ -36,6 +37,7 @@ def resume_conformance_targets() -> list[Target]:
             also_report=("autogen-core",),
             calls=_CALLS,
             user_must=_USER_MUST,
+            warm_up=True,
             known=known_issues.GRAPH_FLOW,
         ),
     ]

@@ -105,6 +105,7 @@ def _target(
         also_report=["langgraph-checkpoint"],
         calls=calls,
         known=KNOWN[profile],
+        warm_up=profile in ("sync", "async", "exit", "memory", "functional"),
         user_must=_USER_MUST.get(profile, ()),
         **details,
     )

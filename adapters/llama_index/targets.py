@@ -30,6 +30,7 @@ def resume_conformance_targets() -> list[Target]:
             options={"asking": "wait"},
             requires=("llama-index-workflows>=2.17.0",),
             calls=_SNAPSHOT_CALLS,
+            warm_up=True,
             known=known_issues.SNAPSHOT,
             user_must=[_OWN_LOOP, _OWN_QUESTIONS],
         ),
@@ -40,6 +41,7 @@ def resume_conformance_targets() -> list[Target]:
             options={"asking": "pair"},
             requires=("llama-index-workflows>=2.17.0",),
             calls=_SNAPSHOT_CALLS,
+            warm_up=True,
             known=known_issues.SNAPSHOT_PAIR,
             user_must=[
                 _OWN_LOOP,

@@ -20,6 +20,7 @@ def resume_conformance_targets() -> list[Target]:
                 "fork": "the question's snapshot from persistence.load_all(), passed to "
                 "graph.initialize(...) or, with the answer, to graph.iter(...)",
             },
+            warm_up=True,
             known=KNOWN,
             user_must=[
                 "Make each question a node at which the caller stops, and which asks again if a "

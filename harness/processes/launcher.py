@@ -16,6 +16,7 @@ from resume_conformance.harness.worker.messages import (
     Operation,
     Result,
     RunInfo,
+    WarmUp,
 )
 
 OPERATIONS = "resume_conformance.harness.worker.adapter.operations"
@@ -71,9 +72,11 @@ class Launcher:
         if self.running:
             return
         self._template = self._templates.get(self._python, self.target)
-        module = self.target.factory.partition(":")[0]
-        modules, preload = ([], ()) if self.fresh else ([module], self.target.preload)
-        await self._template.load(modules, preload, self.target.search_path, self.startup_limit)
+        target = self.target
+        module = target.factory.partition(":")[0]
+        modules, preload = ([], ()) if self.fresh else ([module], target.preload)
+        runs = WarmUp(target.factory, dict(target.options)) if modules and target.warm_up else None
+        await self._template.load(modules, preload, target.search_path, self.startup_limit, runs)
         if self._template.threads and not self.fresh:
             # A fork would copy whatever locks that thread holds, and not the thread.
             self.fresh = True

@@ -22,6 +22,7 @@ from resume_conformance.harness.worker.messages import (
     Message,
     Reap,
     Sample,
+    WarmUp,
     decode,
     encode,
 )
@@ -70,10 +71,11 @@ class Template:
         preload: Sequence[str],
         search_path: Sequence[str],
         limit: float,
+        warm_up: WarmUp | None = None,
     ) -> None:
         """Import modules for later workers to inherit. Those of `preload` may fail to import."""
         what = f"importing {', '.join(modules) or 'the worker'}"
-        request = Import(modules, preload, search_path, str(self.home))
+        request = Import(modules, preload, search_path, str(self.home), warm_up)
         loop = asyncio.get_running_loop()
         self._importing = True
         self._socket.setblocking(False)

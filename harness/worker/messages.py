@@ -51,6 +51,11 @@ def _untagged(members: dict[str, Any]) -> Any:
 # To a template, and back.
 
 
+class WarmUp(Message):
+    factory: str
+    options: dict[str, Any]
+
+
 class Import(Message):
     """Modules of `preload` may fail to import. `home` is removed when the template ends."""
 
@@ -58,6 +63,7 @@ class Import(Message):
     preload: Sequence[str]
     search_path: Sequence[str]
     home: str
+    warm_up: WarmUp | None
 
 
 class Problem(Message):

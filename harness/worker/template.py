@@ -19,6 +19,7 @@ from typing import NoReturn
 from resume_conformance.harness.worker import process_tree, worker
 from resume_conformance.harness.worker.adapter import inspection
 from resume_conformance.harness.worker.adapter.adapter_errors import describe_problem
+from resume_conformance.harness.worker.adapter.warm_up import warm_up
 from resume_conformance.harness.worker.memory import WrittenPages, use_huge_pages
 from resume_conformance.harness.worker.messages import (
     Fork,
@@ -103,6 +104,8 @@ def _import(request: Import) -> Imported:
         # The worker that needs it will import it again, and can say better what is wrong.
         with suppress(Exception):
             import_module(module)
+    if request.warm_up and not problem:
+        warm_up(request.warm_up)
     _load_lazy_parts()
     # Frozen objects are never scanned again, so workers do not copy their pages.
     gc.freeze()

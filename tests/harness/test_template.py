@@ -28,12 +28,15 @@ def what_happened(trial):
 def test_a_much_used_template_gives_what_fresh_interpreters_give(tmp_path, name):
     target, sample = discover(tmp_path).targets[name], [KILL, "approval/reply"]
     with TrialRunner(Settings()) as used, TrialRunner(Settings(spawn=True)) as fresh:
+        assert target.warm_up
         for _ in range(SAMPLED_WORKERS):
             trial_of(used, target, "linear/clean")
         for scenario in sample:
             forked, spawned = (trial_of(runner, target, scenario) for runner in (used, fresh))
             assert what_happened(forked) == what_happened(spawned)
             assert "error" not in forked.verdicts.values()
+        # A thread that the warm-up left would have made these workers fresh too.
+        assert not any("fresh interpreters" in note for note in used.row(target).notes)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")

@@ -73,6 +73,14 @@ class Session:
     def call(self, method: str, *arguments: Any) -> Any:
         return self._await(getattr(self._adapter, method)(self._run, *arguments))
 
+    def end(self) -> None:
+        """For a process that lives on. A worker just exits."""
+        try:
+            self.call("close")
+        finally:
+            if self._runner:
+                self._runner.close()
+
     def operate(self) -> None:
         self._channel.tell(Alive())
         results = self._reported(self._open_and_perform)
