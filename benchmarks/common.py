@@ -53,11 +53,11 @@ class Cost:
 
 def cost_of(words: list[str], folder: str, env: Mapping[str, str] | None = None) -> Cost:
     """Memory is the largest sum of proportional set sizes (PSS), read once a second."""
-    before, peak = os.times(), 0
+    before, peak, others = os.times(), 0, set(family_of(os.getpid()))
     with ThreadPoolExecutor() as pool:
         run = pool.submit(seconds, lambda: run_quietly(words, folder, env))
         while not wait([run], timeout=1).done:
-            peak = max(peak, sum(map(_pss_bytes, family_of(os.getpid())[1:])))
+            peak = max(peak, sum(map(_pss_bytes, set(family_of(os.getpid())) - others)))
     after = os.times()
     kernel = after.children_system - before.children_system
     cpu = after.children_user - before.children_user + kernel

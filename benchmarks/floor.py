@@ -1,7 +1,10 @@
 """Time per trial against the floor: the same forked runs and HTTP calls, with no harness.
 
 In the floor a worker kills itself on entering notify, and a second one recovers. It has the same
-adapter, step bodies and HTTP server, and no rendezvous, settling, history or checker.
+adapter, step bodies and HTTP server, and no rendezvous, settling, history or checker. Its
+forks are plain ones: not made ahead, and from a process that has only imported the framework.
+
+It ends with the time and the peak memory of a whole default run. Arguments go to that run.
 """
 
 import asyncio
@@ -13,12 +16,13 @@ import signal
 import sys
 import tempfile
 import uuid
+from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import median
 from typing import Any, cast
 
-from common import seconds, target
+from common import COMMAND, cost_of, seconds, target
 
 from resume_conformance.adapters.api import Finished
 from resume_conformance.harness.mock.service import Decision, Request, Service
@@ -29,6 +33,7 @@ from resume_conformance.harness.worker.adapter.inspection import load_adapter
 from resume_conformance.harness.worker.adapter.run import WorkerRun
 from resume_conformance.harness.worker.channel import Channel
 from resume_conformance.harness.worker.messages import Enter, Message, Proceed, RunInfo
+from resume_conformance.reports.results_file import load_results
 from resume_conformance.scenarios.catalog import SCENARIOS
 
 SCENARIO = SCENARIOS["linear/kill-between-steps"]
@@ -85,6 +90,8 @@ def bare_template(target_id: str, port: int, orders: Connection) -> None:
         os.environ.update(QUIET | {"HOME": home} | dict(chosen.env))
         os.dup2(nowhere.fileno(), sys.stdout.fileno())
         load_adapter(chosen.factory, chosen.options)
+        for module in chosen.preload:
+            import_module(module)
         gc.freeze()
 
         def make() -> object:
@@ -121,3 +128,7 @@ if __name__ == "__main__":
     service_port = receiver.recv()
     for name in ("langgraph/sync", "crewai/persist"):
         compare(name, service_port)
+    with tempfile.TemporaryDirectory() as scratch:
+        cost = cost_of([*COMMAND, "run", "-n", "2", *sys.argv[1:]], scratch)
+        results = load_results(Path(scratch, "resume-report", "results.json"))
+    print(f"A run of {len(results.trials):,} trials on {len(results.targets)} targets: {cost}")

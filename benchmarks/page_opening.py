@@ -26,7 +26,7 @@ _DRAWN = (
 def seconds_to_open(browser: Browser, path: Path) -> float:
     page = browser.new_page()
     page.goto(path.as_uri())
-    milliseconds = page.evaluate(_DRAWN)
+    milliseconds: float = page.evaluate(_DRAWN)
     page.close()
     return milliseconds / 1000
 

@@ -7,7 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import FloatRect, sync_playwright
 
 from resume_conformance.reports.files import write_atomically
 from resume_conformance.reports.page.render import render_page
@@ -23,5 +23,6 @@ with sync_playwright() as driver:
     page = browser.new_page(viewport={"width": WIDTH, "height": 2000})
     page.set_content(html)
     last = page.locator(".matrix tbody tr").all()[:MATRIX_ROWS][-1].bounding_box()
-    area = {"x": 0, "y": 0, "width": WIDTH, "height": last["y"] + last["height"]}
+    assert last, "the matrix is not visible"
+    area: FloatRect = {"x": 0, "y": 0, "width": WIDTH, "height": last["y"] + last["height"]}
     write_atomically(Path(__file__).with_name("report.png"), page.screenshot(clip=area))
