@@ -20,7 +20,10 @@ OPENING = """\
 These are the causes behind the matrix's failures, at the versions in `constraints.txt` and
 `constraints-newest.txt`. Reports name them by the same ids. A reproduction uses only the framework,
 and exits 0 if the behaviour showed. Advice is proved when a target applies it and passes the
-scenario that fails without it."""
+scenario that fails without it.
+
+"Since" names the first release on which a cause shows, each installed with the dependencies of its
+own day. "Or earlier" means that it shows on the oldest release that the adapter supports."""
 
 
 def own_targets() -> list[Target]:

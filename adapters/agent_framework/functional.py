@@ -69,10 +69,12 @@ def _definition(run: Run) -> Any:
             visits[link.name] += 1
             state |= await body(link.name, visits[link.name], dict(state))
             node = run.steps()[link.name]
-            for together in [node.asks] if node.at_once else [(each,) for each in node.asks]:
-                answers = await asyncio.gather(*(ask(run.prompt(q, state)) for q in together))
-                for question, answer in zip(together, answers, strict=True):
-                    state |= run.answered(question, answer)
+            if node.at_once:
+                answers = await asyncio.gather(*(ask(run.prompt(q, state)) for q in node.asks))
+            else:
+                answers = [await ask(run.prompt(question, state)) for question in node.asks]
+            for question, answer in zip(node.asks, answers, strict=True):
+                state |= run.answered(question, answer)
             ends = await asyncio.gather(*(follow(first, state) for first, *_ in run.branches(link)))
             state |= run.merged(state, ends)
             link = run.after(link, state)

@@ -2,6 +2,7 @@
 
 from resume_conformance import Known
 
+_OLDEST = "agent-framework-core 1.19.0 or earlier"
 _SCRIPTS = "examples/reproductions/agent_framework_"
 
 _RACING = Known(
@@ -10,6 +11,7 @@ _RACING = Known(
     "host the workflow on Durable Task.",
     codes=["consumed-twice", "answer-replaced"],
     id="agent-framework-replies-overlap",
+    since=_OLDEST,
     title="Replies that arrive at once are all acted on",
     explanation="""Each reply restores the latest checkpoint and writes new ones of its own, and
     nothing claims the request. With 2, 16 or 64 racers, the gated step runs 2, 16 and 64 times, and
@@ -26,6 +28,7 @@ _WRITE_FAILS = Known(
     '"Failed to create checkpoint".',
     faults=["write-error"],
     id="agent-framework-save-failure-logged",
+    since=_OLDEST,
     title="A checkpoint that cannot be saved is only logged",
     explanation="""The run goes on after any error in `save`, a full disk included. A later crash
     resumes from an older checkpoint. If the lost one held the token, the charge is made again with
@@ -40,6 +43,7 @@ _SUPERSTEP = Known(
     announced="https://learn.microsoft.com/en-us/agent-framework/workflows/checkpoints",
     shapes=["parallel", "nested"],
     id="agent-framework-superstep-redone",
+    since=_OLDEST,
     title="Finished executors run again when they shared a superstep with one that failed",
     explanation="""A checkpoint follows each superstep. All parallel executors are in one superstep,
     and so is a sub-workflow's run up to its next request. After a crash or an exception, all of it
@@ -53,6 +57,7 @@ _STATELESS = Known(
     codes=["damage-unnoticed", "false-finish"],
     faults=["stateless"],
     id="agent-framework-checkpoint-stateless",
+    since=_OLDEST,
     title="A checkpoint that lacks its messages resumes as a finished run",
     explanation="""A missing field is read as empty. With no messages left to deliver, the run ends
     `IDLE`, as a finished one does, and the remaining steps never run.""",
@@ -65,6 +70,7 @@ _NO_STEP_RESULTS = Known(
     codes=["silent-restart"],
     faults=["stateless"],
     id="agent-framework-functional-stateless",
+    since="agent-framework-core 1.20.0 or earlier",
     title="A `@workflow` whose checkpoint lacks its state starts anew",
     explanation="""The state holds the results of finished steps. A missing one is read as empty, so
     every step runs again.""",

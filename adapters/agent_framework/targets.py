@@ -37,7 +37,7 @@ def resume_conformance_targets() -> list[Target]:
             id="agent-framework/functional",
             factory="resume_conformance.adapters.agent_framework.functional:FunctionalAdapter",
             summary="A @workflow function (experimental), with a checkpoint after each @step",
-            requires=("agent-framework-core>=1.19.0",),
+            requires=("agent-framework-core>=1.20.0",),
             calls={
                 "start": "my_workflow.build(checkpoint_storage=storage).run(task)",
                 "recover": "workflow.run(checkpoint_id=...), with the id from storage.get_latest",

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from resume_conformance import Known
 
+_OLDEST = "autogen-agentchat 0.7.0 or earlier"
 _SCRIPTS = "examples/reproductions/autogen_"
 
 
@@ -18,6 +19,7 @@ _FINISHED = Known(
     "tutorial/teams.html#resuming-a-team",
     faults=["recover-finished"],
     id="autogen-finished-team-runs-on",
+    since=_OLDEST,
     title="A team that has finished runs on",
     explanation="""A team is a conversation that can always go on, and its saved state says only who
     speaks next. On `run()` after the end, a Swarm's last agent runs again, and a GraphFlow runs
@@ -31,6 +33,7 @@ _ANSWERED_TWICE = Known(
     "reply that names it.",
     codes=["consumed-twice", "answer-strayed"],
     id="autogen-handoff-never-closes",
+    since=_OLDEST,
     title="A question is never closed, so a repeated answer is taken again",
     explanation="""In a Swarm the gated step runs again, and in a loop the duplicate answers the
     next round. In a GraphFlow it answers whichever question is open, or starts the graph anew.""",
@@ -42,6 +45,7 @@ _OPEN_GATE = Known(
     "Save the open handoff beside the state, and run such a team only with the answer as its task.",
     codes=["unanswered-entry"],
     id="autogen-graph-flow-does-not-wait",
+    since=_OLDEST,
     title="A GraphFlow does not wait for the answer",
     explanation="""On `run()` while a question is open, the gated step runs with no answer. A Swarm
     refuses that call.""",
@@ -55,6 +59,7 @@ _SHARED_TURN = Known(
     shapes=["nested", "parallel"],
     faults=["kill-*", "sig*", "exception", "invalid-state"],
     id="autogen-turn-redone",
+    since=_OLDEST,
     title="Finished agents run again when they shared a turn with one that failed",
     explanation="""State can be saved only between turns. All of a GraphFlow's parallel agents are
     one turn, and so is an inner team's run up to its next stop. After a crash or an exception the
@@ -68,6 +73,7 @@ LOOP = Known(
     "Use a Swarm for a loop that must survive load_state.",
     shapes=["loop"],
     id="autogen-graph-flow-loop-ends",
+    since=_OLDEST,
     title="A GraphFlow that is loaded inside a loop completes early",
     explanation="""`save_state` leaves out which activation groups have fired. After `load_state`,
     the counter of the node that was next is never wound back, so that node cannot become ready in a
@@ -83,6 +89,7 @@ _BROKEN_STATE = Known(
     [],
     "Store a checksum with the state.",
     id="autogen-state-gaps-filled",
+    since=_OLDEST,
     title="`load_state` refuses a broken outline, and fills inner gaps with defaults",
     explanation="""The paper says that AutoGen rejects broken state loudly. That holds for the
     state's outline and for messages. It does not hold for the entries inside, since every field of

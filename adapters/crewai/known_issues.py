@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from resume_conformance import Known
 
+_OLDEST = "crewai 1.15.1 or earlier"
 _DOCS = "https://docs.crewai.com/en"
 _SCRIPTS = "examples/reproductions/crewai_"
 _RECIPE = "workaround/crewai"
+_MANUAL = "crewai/crew-manual"
 _RUNS_AGAIN = ("step-repeated", "effect-doubled", "call-repeated")
 _ASKS_AGAIN = ("answer-lost", "still-waiting", "draft-swapped")
 _UNDONE = ("effect-missing", "false-finish")
@@ -22,6 +24,7 @@ _PERSIST_RUNS_AGAIN = Known(
     codes=[*_RUNS_AGAIN, *_ASKS_AGAIN],
     announced=f"{_DOCS}/guides/flows/mastering-flow-state",
     id="crewai-persist-runs-again",
+    since=_OLDEST,
     title="`@persist` runs every method again",
     explanation="""`kickoff(inputs={"id": ...})` loads the state and starts at the first method.
     After any crash, finished calls are repeated and answered questions are asked again.""",
@@ -35,6 +38,7 @@ _UNKNOWN_ID = Known(
     codes=["silent-restart", "no-refusal"],
     announced=f"{_DOCS}/concepts/flows",
     id="crewai-persist-starts-anew",
+    since=_OLDEST,
     title="`@persist` starts a new run when it finds no state",
     explanation="An id with no saved state, or with an empty one, starts a new run with no error.",
     example="linear/missing-store",
@@ -47,6 +51,7 @@ _RACING = Known(
     "question that has one.",
     codes=["consumed-twice", "answer-replaced"],
     id="crewai-replies-overlap",
+    since=_OLDEST,
     title="Every racing reply is consumed",
     explanation="""`from_pending` reads the question and claims nothing. With 16 replies at once,
     the gated step runs 16 times, and a yes and a no both win.""",
@@ -60,6 +65,7 @@ _STRAY = Known(
     "open.",
     codes=["answer-strayed"],
     id="crewai-answer-strays",
+    since=_OLDEST,
     title="A repeated answer answers the next question",
     explanation="""A reply names only the flow. Delivered twice, it also approves the next question
     or the next round of a loop.""",
@@ -74,6 +80,7 @@ _BRANCHES = Known(
     codes=[*_UNDONE, "forks-differ"],
     shapes=["parallel-questions"],
     id="crewai-pause-loses-branches",
+    since=_OLDEST,
     title="A question in one branch loses the other branches",
     explanation="""A pause saves one question and nothing of the joins. After the answer only that
     branch goes on, the `and_` join never fires, and the run reports success. No crash is needed.
@@ -87,6 +94,7 @@ _INVALID = Known(
     "Set model_config = ConfigDict(validate_assignment=True) on the state class.",
     codes=["invalid-seen"],
     id="crewai-state-unchecked",
+    since=_OLDEST,
     title="A value of the wrong type reaches the next method",
     explanation="By default, Pydantic does not check an assignment to the state.",
     example="linear/invalid-state",
@@ -98,6 +106,7 @@ _BYTES = Known(
     "Keep bytes in the state as base64 text.",
     shapes=["value:bytes"],
     id="crewai-bytes",
+    since="a release after crewai 1.15.16, and no later than 1.15.24",
     title="Bytes that are not UTF-8 do not survive",
     explanation="""`@persist` gives them back as their own `repr`. With checkpoints, they make every
     save fail, with only a logged warning.""",
@@ -110,6 +119,7 @@ _STATELESS = Known(
     codes=["damage-unnoticed", "silent-restart", "false-finish"],
     faults=["stateless"],
     id="crewai-checkpoint-stateless",
+    since=_OLDEST,
     title="A checkpoint that lacks its state is restored with defaults",
     explanation="""A Flow then finishes on the defaults. A Crew whose checkpoint lacks a task's
     output runs again from that task.""",
@@ -123,6 +133,7 @@ _WRITE_FAILS = Known(
     announced=f"{_DOCS}/concepts/checkpointing",
     faults=["write-error"],
     id="crewai-checkpoint-failure-logged",
+    since=_OLDEST,
     title="A checkpoint that cannot be saved is only logged",
     explanation="The run goes on, so a crash can leave a charge with no checkpoint to resume from.",
     example="linear/store-write-fails",
@@ -134,6 +145,7 @@ _BACKGROUND = Known(
     "Save after each method or task yourself, so that the run waits for the write.",
     faults=["lagging-store"],
     id="crewai-checkpoint-in-background",
+    since=_OLDEST,
     title="The run does not wait for its checkpoints",
     explanation="""A checkpoint is written on another thread. On a slow store, a crash can leave a
     charge with no checkpoint to resume from.""",
@@ -147,6 +159,7 @@ _PANIC = Known(
     "write the checkpoint yourself.",
     errors=["PanicException", "FileNotFoundError"],
     id="crewai-checkpoint-race",
+    since=_OLDEST,
     title="The checkpoint thread races the run",
     explanation="""The thread serializes the record of events while the run adds to it, and now and
     then raises `PanicException: dictionary changed size during iteration`. A Flow's `kickoff`
@@ -165,6 +178,7 @@ _ROUTER = Known(
     codes=_UNDONE,
     shapes=["switch", "loop"],
     id="crewai-restored-router-stops",
+    since=_OLDEST,
     title="A restored Flow stops at a finished router, and reports success",
     explanation="""A skipped method hands `None` to its listeners. For a router that means no route,
     so the rest of a branch or loop never runs, and `kickoff` returns as usual. A restored or forked
@@ -180,6 +194,7 @@ _AFTER_REPLY = Known(
     codes=[*_RUNS_AGAIN, *_ASKS_AGAIN],
     shapes=["questions"],
     id="crewai-reply-forgets-methods",
+    since=_OLDEST,
     title="Checkpoints written after a reply forget the methods before the question",
     explanation="""`from_pending` restores the state, but not the list of finished methods. After a
     later crash the draft is made again, the question is skipped as answered, and the new draft is
@@ -193,6 +208,7 @@ _SECOND_RESTORE = Known(
     _USE_PERSIST,
     codes=[*_RUNS_AGAIN, "fork-token-changed"],
     id="crewai-second-restore",
+    since=_OLDEST,
     title="A checkpointed Flow survives one restore, but not two",
     explanation="""Checkpoints written after a restore list the old, emptied Flow first, and the
     next restore or fork reads that one. The run starts from its first method and charges again.
@@ -213,8 +229,8 @@ RECIPE = (_BYTES,)
 CHECKPOINTED_FLOW = (*_FLOW, _STATELESS, *_CHECKPOINTS, _ROUTER, _AFTER_REPLY, _SECOND_RESTORE)
 CREW = (
     replace(_STATELESS, example="", workaround=""),
-    *_CHECKPOINTS,
+    *(replace(cause, workaround=_MANUAL) for cause in _CHECKPOINTS),
     # With one checkpoint missing, a Crew goes back to the one before.
-    replace(_PANIC, properties=["PC", "EO", "CO", "RD"], errors=()),
+    replace(_PANIC, properties=["PC", "EO", "CO", "RD"], errors=(), workaround=_MANUAL),
 )
 MANUAL_CREW = CREW[:1]

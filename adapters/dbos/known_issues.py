@@ -7,6 +7,7 @@ QUEUED_DUPLICATE = Known(
     "Send each answer with an idempotency_key that names the question and its round.",
     codes=["answer-strayed"],
     id="dbos-duplicate-waits-in-topic",
+    since="dbos 2.30.0 or earlier",
     title="With no idempotency key, a repeated answer waits for the next question on its topic",
     explanation="""A topic is a queue. A second delivery stays in it, and the next `recv` on that
     topic takes it, so in a loop one "yes" approves two rounds.""",

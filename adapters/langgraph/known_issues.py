@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from resume_conformance import Known
 
+_OLDEST = "langgraph 0.6.0 or earlier"
 _DOCS = "https://docs.langchain.com/oss/python/langgraph"
 _SCRIPTS = "examples/reproductions/langgraph_"
 _RECIPE = "workaround/langgraph"
@@ -14,6 +15,7 @@ _OVERLAP = Known(
     "Let one call at a time run each thread_id, with a lock of your own.",
     codes=["consumed-twice", "answer-replaced"],
     id="langgraph-replies-overlap",
+    since=_OLDEST,
     title="Replies that overlap all take effect",
     explanation="""Nothing locks a thread. When 2 or 16 processes, or 64 threads, answer one
     interrupt, each runs the step behind it, and a yes that races a no lets both through. So does a
@@ -29,6 +31,7 @@ _STRAY = Known(
     "that value. Then answer with Command(resume={interrupt_id: answer}).",
     codes=["answer-strayed"],
     id="langgraph-answer-strays",
+    since=_OLDEST,
     title="A repeated answer is taken for the next question",
     explanation="""A second delivery of `Command(resume=answer)` answers whichever question is open
     by then. Naming the interrupt's id prevents that between nodes, but not within one: the id of a
@@ -43,6 +46,7 @@ _LOST_THREAD = Known(
     codes=["silent-restart", "no-refusal"],
     faults=["reply-to-missing-run"],
     id="langgraph-answer-starts-thread",
+    since=_OLDEST,
     title="An answer to a lost thread starts a new run",
     explanation="""`Command(resume=...)` for a thread that the store lacks raises nothing, and the
     graph starts from its first node. A graph that needs input fails on the missing input.""",
@@ -56,6 +60,7 @@ _FORK = Known(
     codes=["fork-answer-ignored"],
     faults=["fork-with-answer"],
     id="langgraph-fork-keeps-answer",
+    since="langgraph 0.6.5",
     title="A fork that carries its answer keeps the old one",
     explanation="""`invoke(Command(resume=...), parked_config)` on a finished run silently goes on
     with the first answer. This one-call form is the one that the paper tests. LangGraph documents
@@ -70,6 +75,7 @@ _INVALID = Known(
     announced=f"{_DOCS}/use-graph-api",
     faults=["invalid-state"],
     id="langgraph-output-unchecked",
+    since=_OLDEST,
     title="An invalid update is saved, and the thread is lost",
     explanation="""A node's output is not checked against the Pydantic schema until the next node
     loads it. By then it is saved, and recovery and `get_state` both raise. From a last node, it
@@ -86,6 +92,7 @@ _ROUTER = Known(
     faults=["router-error", "invalid-state"],
     shapes=["switch", "loop"],
     id="langgraph-router-skipped",
+    since=_OLDEST,
     title="After a conditional edge raises, recovery ends the run as if it were complete",
     explanation="""The node's update is saved with the error, so recovery takes the node as done
     and never routes. `invoke(None, config)` returns as usual, with the rest of the graph undone.
@@ -103,6 +110,7 @@ _SUBGRAPH_WRITE = Known(
     faults=["write-error"],
     shapes=["nested"],
     id="langgraph-subgraph-write-hidden",
+    since=_OLDEST,
     title="A subgraph hides a failed write, and then drops the answer",
     explanation="""If the write of a subgraph's interrupt raises, `invoke` raises nothing and shows
     the question. The first answer to it is ignored, and the run asks again.""",
@@ -116,6 +124,7 @@ _TUPLE = Known(
     codes=["value-changed"],
     shapes=["value:tuple"],
     id="langgraph-tuple-becomes-list",
+    since=_OLDEST,
     title="A tuple comes back as a list",
     explanation="""The default serializer loads `(7, "seven")` as `[7, "seven"]`. A Pydantic schema
     converts it back for nodes, but not in the result of `invoke`.""",
@@ -129,6 +138,7 @@ _ASYNC = Known(
     announced=f"{_DOCS}/durable-execution#durability-modes",
     faults=["lagging-store", "write-error"],
     id="langgraph-async-unsaved",
+    since=_OLDEST,
     title="With the default durability, a crash on a slow store charges twice",
     explanation="""With `durability="async"`, the next node starts while the one before is still
     being saved. A crash then loses that node's result, and recovery makes a new key.""",
@@ -142,6 +152,7 @@ _EXIT = Known(
     codes=_LOST_WORK,
     announced=_ASYNC.announced,
     id="langgraph-exit-unsaved",
+    since=_OLDEST,
     title='With `durability="exit"`, a crash loses all work since the last pause',
     explanation="""Nothing is saved until the graph exits. After a crash there is nothing to
     recover, or the run asks again for an answer that it has acted on.""",
@@ -154,6 +165,7 @@ _MEMORY = Known(
     "Use a saver on a database.",
     announced="https://reference.langchain.com/python/langgraph.checkpoint/memory/InMemorySaver",
     id="langgraph-memory-lost",
+    since=_OLDEST,
     title="`InMemorySaver` ends with its process",
     explanation="""A new process finds no checkpoint. Recovery raises, and an answer starts the run
     anew. The docs offer this saver only for debugging and tests.""",
@@ -165,6 +177,7 @@ _TASKS_UNSAVED = Known(
     'Use a StateGraph with durability="sync", which does wait.',
     faults=["lagging-store", "write-error"],
     id="langgraph-task-unsaved",
+    since=_OLDEST,
     title='The Functional API does not wait for its saves, even with `durability="sync"`',
     explanation="""The next task starts while the result of the one before is still being written,
     or after that write has failed. A crash then loses the result, recovery makes a new key, and
@@ -175,11 +188,12 @@ _TASKS_UNSAVED = Known(
 )
 _NESTED_ENTRYPOINT = Known(
     ["PC", "EO"],
-    "Upgrade LangGraph.",
+    "Upgrade LangGraph to 1.2.16 or later.",
     codes=["step-repeated", "call-repeated"],
     shapes=["nested"],
     id="langgraph-nested-entrypoint-redone",
-    title="In older releases, a nested entrypoint redoes its finished tasks",
+    since=f"{_OLDEST}, and fixed in 1.2.16",
+    title="Before 1.2.16, a nested entrypoint redoes its finished tasks",
     explanation="""After a pause or a crash inside an `@entrypoint` that another one called, its
     finished tasks run again. To see it, run `nested/reply` with `--with langgraph==1.2.9`.""",
 )
@@ -188,6 +202,7 @@ _POSTGRES_STATELESS = Known(
     "Check the result for every step's work.",
     faults=["stateless"],
     id="langgraph-postgres-stateless",
+    since="langgraph 0.6.10 with langgraph-checkpoint-postgres 2.0.25; 0.6.8 with 2.0.23 passes",
     title="`PostgresSaver` finishes a run whose checkpoint lost its state",
     explanation="""A checkpoint without `channel_values` is read as an empty one. No node is due,
     so recovery returns at once with work undone. `SqliteSaver` raises.""",
@@ -199,6 +214,7 @@ _REMIT_CLAIM = Known(
     "Delete the thread's rows from the table remit_claims while no process runs it.",
     errors=["RemitConsumeConflict"],
     id="remit-claim-kept",
+    since="remit-contract 0.1.1 or earlier",
     title="REMIT never releases a parked checkpoint, which strands the run",
     explanation="""REMIT makes forks and races between processes pass. Its gate claims a parked
     checkpoint for the first saver object that loads it, and never lets go. So the right answer is
@@ -213,6 +229,7 @@ _REMIT_GAPS = Known(
     _OVERLAP.advice,
     codes=_OVERLAP.codes,
     id="remit-gate-gaps",
+    since="remit-contract 0.1.1 or earlier",
     title="REMIT lets threads and late duplicates through",
     explanation="""Threads that share a saver share its claim, so all 64 replies take effect. A
     duplicate that arrives while the gated step is at work runs that step again.""",
@@ -224,6 +241,7 @@ _REMIT_INVALID = Known(
     _INVALID.advice,
     faults=["invalid-state"],
     id="remit-pending-write-unchecked",
+    since="remit-contract 0.1.1 or earlier",
     title="REMIT refuses an invalid checkpoint, but keeps the write that made it",
     explanation="The node's pending write is saved, and every recovery is refused on it.",
     example="linear/invalid-state",

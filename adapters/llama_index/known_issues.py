@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from resume_conformance import Known
 
+_OLDEST = "llama-index-workflows 2.17.0 or earlier"
 _SCRIPTS = "examples/reproductions/llama_index_"
 _RECIPE = "workaround/llama-index"
 
@@ -13,6 +14,7 @@ _STRAY = Known(
     "an answer only while its question is open.",
     codes=["answer-strayed"],
     id="llama-index-waiter-takes-any",
+    since=_OLDEST,
     title="After a restore, a waiting step takes an answer meant for another question",
     explanation="""A snapshot leaves out the `requirements` of `wait_for_event`. The step is
     replayed to rebuild them, and until that replay reaches the wait, any event of the right class
@@ -32,6 +34,7 @@ _TWICE = Known(
     "Keep a list of the open questions, and send an answer only while its question is on it.",
     codes=["consumed-twice", "answer-strayed", "answer-replaced"],
     id="llama-index-answer-twice",
+    since=_OLDEST,
     title="An answer that arrives twice is taken twice",
     explanation="""With a pair of steps, the second runs for every event of its class, whether or
     not a question is open. With `wait_for_event`, each answer that arrives before the replayed step
@@ -48,6 +51,7 @@ _ENDED = Known(
     "llamaagents/workflows/managing_state.md#maintaining-context-across-runs",
     faults=["exception", "router-error", "recover-finished"],
     id="llama-index-ended-run-restarts",
+    since=_OLDEST,
     title="Resuming a run that failed or finished starts it anew",
     explanation="""The documented loop also saves when a step raises and when the last one ends.
     That snapshot is marked as not running, and `run(ctx=...)` then sends a new `StartEvent` with
@@ -64,6 +68,7 @@ _INVALID = Known(
     codes=["invalid-seen", "store-rejected"],
     faults=["invalid-state"],
     id="llama-index-state-unchecked",
+    since=_OLDEST,
     title="Typed state takes a value of the wrong type",
     explanation="""An assignment inside `edit_state()` is not validated, and the next step reads the
     bad value. A snapshot is still taken, with only a warning, and restoring it raises. The server
@@ -78,6 +83,7 @@ _ASKED_AGAIN = Known(
     codes=["step-repeated", "call-repeated", "consumed-twice", "still-waiting", "copies-differ"],
     shapes=["questions"],
     id="llama-index-asked-again",
+    since=_OLDEST,
     title="After a restore, an answered question can be opened again",
     explanation="""The restore replays the waiting step, and so does the answer. If the first replay
     ends last, it asks again. Later snapshots hold that question as open, so the next restore runs
@@ -91,6 +97,7 @@ _YOUNG_RUN = Known(
     "After a crash, wait 30 s before you restart the server, or restart it once more.",
     codes=["hung"],
     id="llama-index-server-skips-young-run",
+    since="llama-agents-server 0.6.1",
     title="A server that restarts promptly never resumes a young run",
     explanation="""The server looks for interrupted runs once, at start-up, and passes over those
     that began in the last 30 s. Such a run stays `running` with nothing at work on it.""",
@@ -105,6 +112,7 @@ _QUESTION_LOST = Known(
     faults=["kill-*-write"],
     shapes=["questions"],
     id="llama-index-server-question-lost",
+    since="llama-agents-server 0.5.0 or earlier",
     title="A server killed just before it publishes a question never asks it",
     explanation="""The server saves the waiter first and the question's event afterwards. After a
     kill between the two, the run waits for an answer to a question that no client can see.
@@ -120,4 +128,4 @@ SERVER = (
     _QUESTION_LOST,
 )
 PROMPT_SERVER = (_YOUNG_RUN, *SERVER[:2])
-ON_DBOS = SERVER
+ON_DBOS = SERVER[1:2]

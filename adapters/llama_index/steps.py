@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from functools import reduce
+from importlib.metadata import version
 from operator import or_
 from typing import Any, Literal, TypeAlias
 
@@ -43,6 +44,9 @@ def missing_shapes(asking: Asking) -> dict[Ability, str]:
         missing["questions-in-one-step"] = "a step that asks by returning an event asks once"
     else:
         missing["questions-at-once"] = "wait_for_event stops its step at the first question"
+    if tuple(map(int, version("llama-index-workflows").split(".")[:2])) < (2, 22):
+        no_join = "a step that waits for several events, as our joins do, came with release 2.22"
+        missing["parallel"] = missing["questions-at-once"] = no_join
     return missing
 
 

@@ -2,6 +2,7 @@
 
 from resume_conformance import Known
 
+_OLDEST = "pydantic-graph 1.0.0 or earlier"
 _SCRIPTS = "examples/reproductions/pydantic_graph_"
 _RECIPE = "workaround/pydantic-graph"
 
@@ -13,6 +14,7 @@ KNOWN = (
         errors=["GraphRuntimeError"],
         faults=["kill-*", "sig*", "lagging-store", "exception", "*-error"],
         id="pydantic-graph-no-resume",
+        since=_OLDEST,
         title="A run that stops inside a node cannot be resumed",
         explanation="""`iter_from_persistence` loads only a snapshot whose status is `created`. A
         kill leaves it `pending` or `running`, and an exception leaves it `error`, so recovery
@@ -28,6 +30,7 @@ KNOWN = (
         codes=["invalid-seen", "store-rejected"],
         faults=["invalid-state"],
         id="pydantic-graph-state-unchecked",
+        since=_OLDEST,
         title="A value of the wrong type is saved, and makes the whole file unreadable",
         explanation="""The state is not validated when it is saved, and every snapshot is validated
         on each load. After one bad assignment, each read of the file raises `ValidationError`,
@@ -41,6 +44,7 @@ KNOWN = (
         "Hold a lock of your own for each run, and check with load_all() that it waits at that "
         "question before you resume it.",
         id="pydantic-graph-answer-twice",
+        since=_OLDEST,
         title="A second reply takes whichever snapshot is next",
         explanation="""A reply cannot name its question. A duplicate takes a later question's
         snapshot, and the approved step runs twice. Now and then a racing reply does the same with
@@ -55,6 +59,7 @@ KNOWN = (
         errors=["TimeoutError", "GraphRuntimeError"],
         shapes=["concurrent-replies"],
         id="pydantic-graph-lock-timeout",
+        since=_OLDEST,
         title="On a busy machine, racing replies can strand the run",
         explanation="""Each write waits one second for the file's lock, and then raises
         `TimeoutError`. If that happens to the reply that has taken the snapshot, no later reply or

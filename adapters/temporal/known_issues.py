@@ -2,6 +2,8 @@
 
 from resume_conformance import Known
 
+_OLDEST = "temporalio 1.22.0 or earlier"
+
 UNDECODABLE = Known(
     ["CV", "LV"],
     "Validate inside the activity, where an error is retried. Or pass "
@@ -9,6 +11,7 @@ UNDECODABLE = Known(
     codes=["store-rejected", "refused"],
     faults=["invalid-state"],
     id="temporal-result-unchecked",
+    since=_OLDEST,
     title="An activity result of the wrong type suspends the run",
     explanation="""The SDK checks a result against its declared type when the workflow decodes it,
     by which time it is in the history. No later step sees the value, but every replay fails with
@@ -23,6 +26,7 @@ DUPLICATE_SIGNAL = Known(
     codes=["answer-strayed"],
     announced="https://docs.temporal.io/handling-messages#exactly-once-message-processing",
     id="temporal-signal-repeats",
+    since=_OLDEST,
     title="A signal that is sent twice arrives twice",
     explanation="""A workflow that keeps only the latest answer takes the duplicate for the next
     question. Temporal leaves it to the workflow to recognise a repeated signal, as
@@ -37,6 +41,7 @@ DAMAGED_HISTORY = Known(
     codes=["hung"],
     faults=["cut", "empty"],
     id="temporal-damaged-history-waits",
+    since=_OLDEST,
     title="A run whose stored history is damaged stays `RUNNING`",
     explanation="""The server cannot read the history, so no worker can replay it. Nothing is done
     twice, but the run does not fail, and a client that awaits its result gets no error.""",

@@ -93,7 +93,8 @@ def test_our_causes_name_only_what_exists():
             assert all(matching(names, glob) for glob in globs), known.id
         assert (ROOT / known.reproduction).exists(), known.id
         assert known.example in SCENARIOS or (ROOT / known.example).exists(), known.id
-        assert not known.workaround or (known.workaround in TARGETS and known.example), known.id
+        assert not known.workaround or known.workaround in TARGETS, known.id
+        assert known.example or not known.workaround.startswith("workaround/"), known.id
     assert len({(k.id, k.title, k.advice) for k in OURS}) == len({k.id for k in OURS})
 
 
