@@ -1,6 +1,8 @@
 """The `resume-conformance` command."""
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 import traceback
@@ -51,6 +53,10 @@ class _Pipe(io.FileIO):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        # Collecting garbage during the imports and at the exit takes a tenth of a short command.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     if sys.stdout is sys.__stdout__ and sys.stdout and not sys.stdout.isatty():
         pipe = io.BufferedWriter(_Pipe(sys.stdout.fileno(), "w", closefd=False))
         sys.stdout = TextIOWrapper(pipe, sys.stdout.encoding, line_buffering=True)

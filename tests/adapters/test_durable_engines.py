@@ -20,7 +20,10 @@ needs_temporal = pytest.mark.skipif(
 
 @pytest.mark.parametrize(
     "target",
-    [pytest.param("dbos", marks=needs_dbos), pytest.param("temporal", marks=needs_temporal)],
+    [
+        pytest.param("dbos/sqlite", marks=needs_dbos),
+        pytest.param("temporal/dev-server", marks=needs_temporal),
+    ],
 )
 def test_each_step_is_saved_by_one_write(target, tmp_path):
     done = command("run", "--target", target, "--scenario", "linear/clean", cwd=tmp_path)
@@ -63,7 +66,7 @@ def test_the_server_is_on_loopback_and_stops(tmp_path):
 
 def test_a_missing_program_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    (target,) = resume_conformance_targets()
+    target, *_ = resume_conformance_targets()
     assert "temporalio-cli" in target.missing
 
 
