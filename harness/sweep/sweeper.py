@@ -64,8 +64,12 @@ class Sweeper:
     async def sweep(self) -> None:
         program = self._program
         answers = [False] * bool(program.replies or "reject" not in program.parts)
+        chosen = [name.lower().startswith("reject/") for name in program.options.point]
+        # Points of the yes need no clean runs of the no. The no is compared with the yes, though.
+        if "reject" in program.parts and (any(chosen) or not (chosen and answers)):
+            answers.append(True)
         try:
-            for rejects in answers + [True] * ("reject" in program.parts):
+            for rejects in answers:
                 self._paths[rejects] = await self._discover(rejects)
             points = self._chosen()
         except _Untestable as untestable:

@@ -153,3 +153,8 @@ def test_a_run_that_needs_no_approval_by_its_own_choice_is_not_unsafe(sweep, tmp
 
     results = sweep(start, start, approve, point="post-drafts/before")
     assert (exit_status(results), codes(results)) == (3, {})
+
+
+def test_a_point_of_the_yes_needs_no_clean_run_of_the_no(sweep):
+    results = sweep(go_on, go_on, approve, reject=nothing, config=SEND, point="reply/duplicate")
+    assert (exit_status(results), len(results.targets[0].clean_runs)) == (0, 2)
