@@ -24,7 +24,7 @@ _OUT = "resume-report"
 _COMMAND, _MANY, _SWITCH = (
     {"metavar": "CMD"},
     {"action": "append"},
-    {"action": "store_const", "const": True},
+    {"action": argparse.BooleanOptionalAction},
 )
 _FLAGS: dict[str, tuple[dict[str, Any], str]] = {
     "start": (_COMMAND, "begins a run, and ends when it ends or waits"),
@@ -142,7 +142,8 @@ def _rerun(args: argparse.Namespace, redact: Redactor, out: Path) -> Callable[[s
                 if name == "deadline"
                 else value
             )
-            words += [f"--{name}"] if value is True else [f"--{name}", text]
+            flag = f"--no-{name}" if value is False else f"--{name}"
+            words += [flag] if isinstance(value, bool) else [flag, text]
     words += ["--out", str(out if out.name == "rerun" else out / "rerun")]
     return lambda point: shlex.join([*words, "--point", point] if point else words)
 

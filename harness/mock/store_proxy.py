@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from typing import Literal, TypeAlias
 
-# The hook gets the statement's verb and the client's port. If it returns "after", `on_committed` is
+# The hook gets what is written and the client's port. If it returns "after", `on_committed` is
 # called once the database has answered, and the program does not get that answer.
 OnCommit: TypeAlias = Callable[[str, int], Awaitable[Literal["proceed", "drop", "after"]]]
 
@@ -15,6 +15,7 @@ _NOISE = re.compile(
     r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/|\bFOR\s+(NO\s+KEY\s+)?UPDATE\b", re.S | re.I
 )
 _SQL_WRITE = re.compile(r"\b(INSERT|UPDATE|DELETE|MERGE|CREATE|ALTER|DROP|TRUNCATE|CALL|DO|COPY)\b")
+_TABLE = re.compile(r'\s+(?:INTO\s+|FROM\s+)?(?:ONLY\s+)?([\w."]{1,80})')
 # Of another protocol only a known verb is shown, since any other word may be a secret.
 _OTHER_WRITE = re.compile(
     rb"\b(COMMIT|INSERT|UPDATE|DELETE|REPLACE|EXEC|EVAL(?:SHA)?|[HM]?SET(?:NX|EX)?|H?DEL|H?INCR(?:BY)?"
@@ -28,7 +29,8 @@ class _Transaction:
 
     def __init__(self) -> None:
         self._prepared: dict[bytes, str] = {}
-        self._bound, self._written, self._open = "", "", False
+        self._bound, self._open = "", False
+        self._written: list[str] = []
 
     def commit_in(self, kind: bytes, body: bytes) -> str:
         first, second, *_ = (*body.split(b"\0", 2), b"")
@@ -40,7 +42,7 @@ class _Transaction:
         if kind in (b"Q", b"E"):
             verb = self._run(self._bound if kind == b"E" else first.decode(errors="replace"))
         if kind in (b"Q", b"S") and not (verb or self._open):
-            verb, self._written = self._written, ""
+            verb = self._take_written()
         return verb
 
     def _run(self, text: str) -> str:
@@ -50,13 +52,24 @@ class _Transaction:
             if word in ("BEGIN", "START"):
                 self._open = True
             elif word in ("COMMIT", "END", "ROLLBACK", "ABORT") and "TO" not in rest:
-                committed = committed or (self._written if word in ("COMMIT", "END") else "")
-                self._written, self._open = "", False
+                written, self._open = self._take_written(), False
+                committed = committed or (written if word in ("COMMIT", "END") else "")
             elif write := (_SQL_WRITE.search if word == "WITH" else _SQL_WRITE.match)(
                 statement.strip()
             ):
-                self._written = self._written or write[1]
+                self._written.append(_described(write))
         return committed
+
+    def _take_written(self) -> str:
+        written, self._written = list(dict.fromkeys(self._written)), []
+        return ", ".join(written[:3]) + (" and more" if written[3:] else "")
+
+
+def _described(write: re.Match[str]) -> str:
+    """The verb, and the table whose rows it changes: most of a program's commits are INSERTs."""
+    has_rows = write[1] in ("INSERT", "UPDATE", "DELETE", "MERGE")
+    table = _TABLE.match(write.string, write.end()) if has_rows else None
+    return f"{write[1]} on {table[1].lower()}" if table else write[1]
 
 
 class StoreProxy:

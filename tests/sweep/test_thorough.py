@@ -130,6 +130,19 @@ def test_commits_to_sqlite(sweep, mode, together):
     )
 
 
+def test_a_flag_switches_off_what_the_config_switches_on(tmp_path):
+    (tmp_path / "sweep.toml").write_text("""
+        start = 'curl -sd "" "$RESUME_SERVICE_URL/c"'
+        recover = 'curl -sd "" "$RESUME_SERVICE_URL/c"'
+        thorough = true
+    """)
+    if not shutil.which("curl"):
+        pytest.skip("needs curl")
+    command("sweep", "--config", "sweep.toml", "--no-thorough", cwd=tmp_path)
+    before, after = results_in(tmp_path)["trials"]
+    assert (before["scenario"], "--no-thorough" in after["rerun"]) == ("post-c/before", True)
+
+
 def test_without_thorough_a_program_with_no_call_is_untested(sweep):
     results = sweep(lambda: None, verify=lambda: None)
     assert (exit_status(results), "add --thorough" in summary(results)) == (3, True)
@@ -177,7 +190,8 @@ def to_postgres(port=None, **options):
 def test_commits_to_postgres(sweep, postgres, together, options):
     program = ledger(lambda run: to_postgres(**options), together)
     results = sweep(**program, store=f"localhost:{postgres}")
-    assert_one_point_for_each_commit(results, together, "commits INSERT")
+    words = "commits INSERT on ledger" + ", INSERT on done" * together
+    assert_one_point_for_each_commit(results, together, words)
 
 
 def test_a_store_that_each_run_starts_on_a_port_of_its_own(tmp_path):
