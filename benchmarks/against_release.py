@@ -6,32 +6,17 @@ drive the same frameworks. They run in turn: old, new, new, old. Arguments go to
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import mean
 from typing import TypeAlias
 
-from common import COMMAND, Cost, cost_of
+from common import COMMAND, RELEASE, ROOT, Cost, cost_of, install_release
 
 from resume_conformance.reports.baseline import load_baseline
 
-RELEASE = "831a62c"
-ROOT = Path(__file__).resolve().parent.parent
 Verdicts: TypeAlias = dict[tuple[str, str], dict[str, str]]
-
-
-def install_release(folder: Path) -> Path:
-    source, site = folder / "source", folder / "site"
-    source.mkdir()
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)
-    install = ["pip", "install", "-q", "--no-deps", "--compile-bytecode", "--target", str(site)]
-    subprocess.run(
-        [sys.executable, "-m", "uv", *install, "--python", sys.executable, str(source)], check=True
-    )
-    return site
 
 
 def run(name: str, words: list[str], env: dict[str, str]) -> tuple[Cost, Verdicts]:
