@@ -241,3 +241,16 @@ def test_a_sweep_is_judged_again_from_its_file_which_holds_no_value(sweep, tmp_p
     assert '"card"' in text
     assert "4242-4242" not in text
     assert hashlib.blake2b(b"4242-4242", digest_size=6).hexdigest() not in text
+
+
+def test_calls_that_share_an_id_may_come_in_another_order(sweep):
+    def mails(*readers):
+        def program(run):
+            order = step(run, "order", lambda: str(uuid.uuid4()))
+            for reader in readers:
+                call(run, "/emails", f"{reader}-{order}", to=reader, order=order)
+
+        return program
+
+    results = sweep(mails("customer", "warehouse"), mails("warehouse", "customer"))
+    assert (exit_status(results), codes(results)) == (0, {})

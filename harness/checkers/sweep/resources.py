@@ -72,7 +72,10 @@ def _origins(run: SweepTrace, calls: Calls) -> dict[tuple[Call, str], dict[int, 
             return next(iter(calls.nearest(issuer)), None)
         return _SEEN if id_ in seen else _NEW
 
-    for effect in (effect for effect in run.effects if effect.seq in call_of):
+    # In the clean run's order, so that it does not matter which of two parallel calls came first.
+    rank = {call: number for number, call in enumerate(calls.all)}
+    known = (effect for effect in run.effects if effect.seq in call_of)
+    for effect in sorted(known, key=lambda effect: rank[call_of[effect.seq]]):
         for field, ids in effect.ids.items():
             found[call_of[effect.seq], field][effect.seq] = tuple(origin(i, effect) for i in ids)
         seen.update(id_ for ids in effect.ids.values() for id_ in ids)
