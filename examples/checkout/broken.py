@@ -1,6 +1,6 @@
 """Four ways to get the checkout wrong. Each works until it crashes at the wrong moment.
 
-resume-conformance sweep --start 'python broken.py no-key start' \
+resume-conformance sweep --config sweep.toml --start 'python broken.py no-key start' \
     --recover 'python broken.py no-key recover'
 """
 

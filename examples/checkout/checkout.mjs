@@ -1,6 +1,6 @@
 // The same checkout in Node, with a journal instead of a framework. It survives any crash.
 //
-// resume-conformance sweep --start 'node checkout.mjs' --recover 'node checkout.mjs'
+// resume-conformance sweep --config sweep.toml --start 'node checkout.mjs' --recover 'node checkout.mjs'
 
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";

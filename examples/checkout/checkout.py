@@ -1,6 +1,6 @@
 """A LangGraph checkout that charges through Stripe and sends a receipt. It survives any crash.
 
-resume-conformance sweep --start 'python checkout.py start' --recover 'python checkout.py recover'
+resume-conformance sweep --config sweep.toml
 """
 
 import os
