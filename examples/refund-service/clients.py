@@ -1,0 +1,37 @@
+"""The service's connections. Each address comes from the environment, and has no default."""
+
+import os
+import smtplib
+from email.message import EmailMessage
+
+import psycopg
+import stripe
+from langchain_openai import ChatOpenAI
+from psycopg.rows import dict_row
+from slack_sdk import WebClient
+
+stripe.enable_telemetry = False
+
+model = ChatOpenAI(model="gpt-5-mini", base_url=os.environ["OPENAI_BASE_URL"], api_key="dummy")
+slack = WebClient("xoxb-dummy", base_url=os.environ["SLACK_API_URL"])
+
+
+def stripe_refunds(retries=2):
+    addresses = {"api": os.environ["STRIPE_API_BASE"]}
+    client = stripe.StripeClient(
+        "sk_test_dummy", base_addresses=addresses, max_network_retries=retries
+    )
+    return client.v1.refunds
+
+
+def database():
+    address = f"postgresql://postgres@127.0.0.1:{os.environ['RESUME_STORE_PORT']}/postgres"
+    return psycopg.connect(address, autocommit=True, row_factory=dict_row)
+
+
+def send_mail(to, subject, text):
+    mail = EmailMessage()
+    mail["From"], mail["To"], mail["Subject"] = "shop@example.com", to, subject
+    mail.set_content(text)
+    with smtplib.SMTP("127.0.0.1", int(os.environ["RESUME_SMTP_PORT"]), "localhost", 30) as smtp:
+        smtp.send_message(mail)
