@@ -65,6 +65,18 @@ def test_the_manuals_command(tmp_path, copy):
 
 
 @needs("langgraph", "stripe")
+def test_the_checkouts_config_refuses_one_key_on_two_routes(crash_sweep, example):
+    checkout = example("checkout", "checkout")
+
+    def receipt(order):
+        checkout.send_email(order, {"Idempotency-Key": f"charge-{order['order_id']}"})
+
+    start, recover = example("checkout", "broken").with_steps(receipt=receipt)
+    results = crash_sweep(start, recover, config=EXAMPLES / "checkout/sweep.toml", check=False)
+    assert codes(results) == {"clean": ["key-refused"]}
+
+
+@needs("langgraph", "stripe")
 def test_the_manuals_test_passes_on_the_mended_checkout(copy):
     (copy / "test_checkout.py").write_text(PYTHON)
     done = pytest_run("-s", cwd=copy)
@@ -97,6 +109,13 @@ def test_the_node_checkout(copy):
     shown = re.search(r"resume-conformance (.*)", (copy / "checkout.mjs").read_text())[1]
     done = command(*shlex.split(shown), "-n", "2", cwd=copy)
     assert (done.returncode, "8 points: 8 safe." in done.output) == (0, True), done.output
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
+def test_a_deploy_that_makes_its_keys_in_another_way(tmp_path):
+    old, new = (f'curl -sd "" -H "Idempotency-Key: {v}" $RESUME_SERVICE_URL/c' for v in "ab")
+    done = command("sweep", "--start", old, "--recover", new, cwd=tmp_path)
+    assert (done.returncode, "post-c/after key-changed" in done.output) == (1, True), done.output
 
 
 @pytest.fixture
