@@ -14,7 +14,7 @@ from llama_index.core.base.llms.types import ToolCallBlock
 from llama_index.core.llms import ChatMessage
 from llama_index.core.llms.mock import MockFunctionCallingLLM
 from workflows import Context
-from workflows.events import HumanResponseEvent, InputRequiredEvent, StepState
+from workflows.events import HumanResponseEvent, InputRequiredEvent, StepState, WorkflowIdleEvent
 
 sent: list[str] = []
 
@@ -37,16 +37,21 @@ async def send(ctx: Context, order: str) -> None:
     await asyncio.sleep(60)
 
 
-async def for_a_second(handler: Any, saved: str = "") -> str:
-    """Runs the docs' checkpoint loop, and returns its newest snapshot."""
+async def checkpointed(handler: Any, saved: str = "", answered: bool = False) -> str:
+    """Runs the docs' checkpoint loop until the run waits or sends. Returns its newest snapshot."""
     snapshots = [saved]
 
     async def loop() -> None:
         async for event in handler.stream_events(expose_internal=True):
             if getattr(event, "step_state", None) == StepState.NOT_RUNNING:
                 snapshots.append(json.dumps(handler.ctx.to_dict()))
+            elif isinstance(event, WorkflowIdleEvent) and not answered:
+                return
 
-    await asyncio.wait([task := asyncio.create_task(loop())], timeout=1)
+    task = asyncio.create_task(loop())
+    while not task.done() and not sent:
+        await asyncio.sleep(0.05)
+    await asyncio.wait([task], timeout=2)
     task.cancel()
     await handler.cancel_run()
     return snapshots[-1]
@@ -57,17 +62,18 @@ async def restore(agent: FunctionAgent, saved: str, *approved: str) -> str:
     handler = agent.run(ctx=Context.from_dict(agent, json.loads(saved)))
     for order in approved:
         await handler.send_event(HumanResponseEvent(order=order))
-    return await for_a_second(handler, saved)
+    return await checkpointed(handler, saved, bool(approved))
 
 
 async def main() -> bool:
     agent = build("a", "b")
-    await restore(agent, await for_a_second(agent.run("Go.")), "a")
+    await restore(agent, await checkpointed(agent.run("Go.")), "a")
     print(f"Only a was approved, and these were sent: {sent}.")
     strayed = "b" in sent
 
+    sent.clear()
     agent = build("a")
-    during_send = await restore(agent, await for_a_second(agent.run("Go.")), "a")
+    during_send = await restore(agent, await checkpointed(agent.run("Go.")), "a")
     began = sent == ["a"]
     await restore(agent, during_send)
     print(f"The approved call began: {began}. After a crash in it, it went on: {bool(sent)}.")
