@@ -1,0 +1,10 @@
+"""The row's adapter without a run context, which old releases get wrong for another reason."""
+
+from resume_conformance import AgentRun
+from resume_conformance.adapters.openai_agents.agent import OpenAIAgent
+
+
+class NoContext(OpenAIAgent):
+    def open(self, run: AgentRun) -> None:
+        super().open(run)
+        del self.settings["context"]
