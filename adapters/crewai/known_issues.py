@@ -106,7 +106,7 @@ _BYTES = Known(
     "Keep bytes in the state as base64 text.",
     shapes=["value:bytes"],
     id="crewai-bytes",
-    since="a release after crewai 1.15.16, and no later than 1.15.24",
+    since="a release after crewai 1.15.20, and no later than 1.15.24",
     title="Bytes that are not UTF-8 do not survive",
     explanation="""`@persist` gives them back as their own `repr`. With checkpoints, they make every
     save fail, with only a logged warning.""",

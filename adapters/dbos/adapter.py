@@ -53,7 +53,7 @@ class DBOSAdapter(Adapter):
         self._keyed_replies = keyed_replies
 
     def open(self, run: Run) -> None:
-        self._url = store.database_url(run)
+        self._run, self._url = run, store.database_url(run)
         self._earlier_attempts: dict[str, int | None] = {}
         store.hook_writes(run)
 
@@ -139,8 +139,13 @@ class DBOSAdapter(Adapter):
             # A recv records its deadline when it begins to wait, and itself when it is answered.
             prompts = waits_for["prompts"]
             taken = sum(step + 1 + 2 * n in steps for n in range(len(prompts)))
-            waiting = step + 2 + 2 * taken in steps
-            return [Asked(prompt, address) for prompt in prompts[taken:] if waiting]
+            left = [Asked(prompt, address) for prompt in prompts[taken:]]
+            if not left or step + 2 + 2 * taken not in steps:
+                return []
+            # An answer that came before its recv is about to be read, so the run is busy.
+            return (
+                [] if store.has_unread_message(self._run, workflow_id, left[0].question) else left
+            )
         return self._children_questions(waits_for, address)
 
     def _children_questions(self, children: list[str], above: Address) -> list[Asked]:

@@ -51,5 +51,13 @@ def damage_newest_step(run: Run, damage: Damage) -> bool:
         return damaged.rowcount > 0
 
 
+def has_unread_message(run: Run, workflow_id: str, topic: str) -> bool:
+    with closing(sqlite3.connect(_path(run))) as database:
+        unread = (
+            "SELECT 1 FROM notifications WHERE destination_uuid = ? AND topic = ? AND NOT consumed"
+        )
+        return database.execute(unread, (workflow_id, topic)).fetchone() is not None
+
+
 def _path(run: Run | AgentRun) -> Path:
     return run.store / "system.sqlite"
