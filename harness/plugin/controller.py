@@ -58,7 +58,8 @@ class Controller:
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
         from resume_conformance.harness.plugin.scheduling import ByFramework
 
-        return ByFramework(config, log) if config.getoption("dist") == "load" else None
+        balanced = config.getoption("dist") in ("load", "worksteal")
+        return ByFramework(config, log) if balanced else None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:

@@ -155,7 +155,8 @@ class Child:
             elif waited < 0.005:
                 await _nap(0.0002)
             else:
-                await asyncio.sleep(0.001)
+                # On a busy machine, polls would take the processor from the worker they wait for.
+                await asyncio.sleep(min(waited / 10, 0.01))
         return False
 
     def _send(self, message: Message) -> None:
