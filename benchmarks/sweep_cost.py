@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import time
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -36,8 +37,7 @@ def release(folder: Path) -> bool:
     """A default sweep of the checkout. They run in turn: old, new, new, old."""
     old = os.environ | {"PYTHONPATH": str(install_release(folder))}
     first, second, third, last = (
-        seconds(lambda env=env: run_quietly(SWEEP, str(folder), env))
-        for env in (old, None, None, old)
+        seconds(partial(run_quietly, SWEEP, str(folder), env)) for env in (old, None, None, old)
     )
     before, now = (first + last) / 2, (second + third) / 2
     print(f"The checkout's sweep: {now:.1f} s, and {before:.1f} s with {RELEASE}")
@@ -49,6 +49,7 @@ def point(folder: Path) -> bool:
     swept = own = 0.0
     for _ in range(3):
         with subprocess.Popen(SWEEP, cwd=folder, stdout=subprocess.PIPE, text=True) as sweep:
+            assert sweep.stdout
             ends = [time.perf_counter() for line in sweep.stdout if " of 4  safe " in line]
         if len(ends) != 4:
             sys.exit("The checkout's sweep did not give 4 safe points.")
@@ -97,7 +98,7 @@ def growth(folder: Path) -> bool:
     for calls in (10, 100):
         program = shlex.join([sys.executable, "-S", "calls.py", str(calls)])
         words = [*COMMAND, "sweep", "--start", program, "--recover", program, "--out", str(calls)]
-        took = seconds(lambda words=words: run_quietly(words, str(folder)))
+        took = seconds(partial(run_quietly, words, str(folder)))
         sizes = [(folder / str(calls) / n).stat().st_size for n in ("results.json", "index.html")]
         figures.append((took, *(size / 1e6 for size in sizes)))
     names = ("Seconds", "results.json, MB", "index.html, MB")

@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from common import COMMAND
@@ -96,10 +96,8 @@ def main() -> int:
     parser.add_argument("--localstripe", action="store_true", help="needs pip install localstripe")
     args, flags = parser.parse_known_args()
     outcomes = []
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        localstripe(Path(folder)) if args.localstripe else nullcontext([]) as upstream,
-    ):
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as servers:
+        upstream = servers.enter_context(localstripe(Path(folder))) if args.localstripe else []
         for form in args.form or [*CORRECT, *BUGS]:
             point = ["--point", BUGS[form][0]] if form in BUGS and not args.whole else []
             for _ in range(args.repeats):
