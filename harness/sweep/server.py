@@ -52,15 +52,13 @@ class Server:
 
     async def at_rest(self) -> Process | None:
         """Wait for what the server does in the background, and then as `failure`."""
-        began, server = time.monotonic(), self._run.server
-        while not (failed := await self.failure()) and self._run.server:
-            if self._run.server is not server:
-                began, server = time.monotonic(), self._run.server
-            idle = _AT_REST_AFTER if time.monotonic() - began > _REST_LIMIT else server.idle_for()
+        began: dict[Process, float] = {}
+        while not (failed := await self.failure()) and (server := self._run.server):
+            waited = time.monotonic() - began.setdefault(server, time.monotonic())
             quiet = self._injector.quiet_for()
-            if idle >= _AT_REST_AFTER and (
-                quiet >= _AT_REST_AFTER or (quiet and time.monotonic() - began > _REST_LIMIT)
-            ):
+            # While a request of its is held, it is waited for longer, since a kill may be coming.
+            limit = _REST_LIMIT if quiet else self._run.options.deadline
+            if min(server.idle_for(), quiet) >= _AT_REST_AFTER or waited > limit:
                 break
             await asyncio.sleep(0.02)
         return failed
