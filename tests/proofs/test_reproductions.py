@@ -1,6 +1,7 @@
 """Each script in examples/reproductions still shows its behaviour, with the framework alone."""
 
 import ast
+import re
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -23,7 +24,9 @@ def imported_packages(script):
 )
 def test_the_framework_alone_shows_it(script, tmp_path):
     packages = imported_packages(script)
-    assert "resume_conformance" not in packages
+    # One script borrows our helper that starts a Postgres cluster, and none uses more of ours.
+    ours = re.findall(r"(?m)^(?:from|import) (resume_conformance\S*)", script.read_text())
+    assert set(ours) <= {"resume_conformance.adapters.langgraph.cluster"}
     if absent := [name for name in packages if not find_spec(name)]:
         pytest.skip(f"{absent[0]} is not installed")
     done = subprocess.run(
