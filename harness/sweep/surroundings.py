@@ -95,7 +95,13 @@ async def _check_reachable(run: Run) -> None:
 
 async def _tear_down(run: Run) -> None:
     _kill_all(run, "setup")
-    if (teardown := await run.perform("teardown")).status != "finished":
+    under_way = asyncio.ensure_future(run.perform("teardown"))
+    try:
+        await asyncio.shield(under_way)
+    finally:
+        # Ctrl-C must not cut it off.
+        teardown = await under_way
+    if teardown.status != "finished":
         run.recorder.add(run.ending(Checked, teardown))
 
 

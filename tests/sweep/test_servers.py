@@ -141,3 +141,13 @@ def test_a_stopped_sweep_tears_down_and_writes_what_it_has(tmp_path, stop):
         1,
     )
     assert (tmp_path / "torn-down").read_text() == "\n" * 4
+
+
+def test_a_teardown_that_is_under_way_is_not_cut_off(tmp_path):
+    os.mkfifo(tmp_path / "told")
+    teardown = "echo > told; sleep 0.5; touch torn-down"
+    words = [*COMMAND, "sweep", "--start", "true", "--recover", "true", "--teardown", teardown]
+    with subprocess.Popen(words, cwd=tmp_path) as process:
+        (tmp_path / "told").read_text()
+        process.terminate()
+    assert (process.returncode, (tmp_path / "torn-down").exists()) == (143, True)
