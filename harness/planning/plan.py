@@ -15,6 +15,7 @@ from resume_conformance.harness.planning.discovery import discover
 from resume_conformance.harness.planning.saver import COUNTERPARTS, packages_of, saver_targets
 from resume_conformance.harness.planning.selection import (
     ONLY_WHEN_NAMED,
+    absent_requirements,
     matches,
     select_scenarios,
     select_targets,
@@ -181,7 +182,12 @@ def _left_out(
         wanted = usual or thorough
         if wanted and (lack := what_it_lacks(target, installed)):
             name = target.id if target.framework in present else target.framework
-            hints.setdefault(name, f"{name} was left out; {lack}")
+            # Some frameworks cannot be installed beside the others.
+            apart = [
+                f", or use run --with {shlex.quote(r)}"
+                for r in absent_requirements(target, installed)
+            ]
+            hints.setdefault(name, f"{name} was left out; {lack}{''.join(apart[:1])}")
     slow = [t.id for t in known if t not in chosen and not hints.keys() & {t.id, t.framework}]
     how = f"Run one with: {COMMAND} run --target NAME"
     return [*hints.values(), *([f"Not run by default: {', '.join(slow)}. {how}"] if slow else [])]
