@@ -1,7 +1,10 @@
 """The row of CrewAI's agent, and the known causes of its findings."""
 
+from dataclasses import replace
+
 from resume_conformance import Known
 from resume_conformance.adapters.agent_target import agent_target
+from resume_conformance.adapters.crewai.known_issues import CHECKPOINTED_FLOW
 
 _STARTS_OVER = Known(
     ["PC", "EO"],
@@ -16,6 +19,11 @@ _STARTS_OVER = Known(
     reproduction="examples/reproductions/crewai_agent_starts_over.py",
     upstream_report="https://github.com/crewAIInc/crewAI/pull/5529",
 )
+_IN_BACKGROUND = [
+    replace(cause, example="", workaround="")
+    for cause in CHECKPOINTED_FLOW
+    if cause.id == "crewai-checkpoint-in-background"
+]
 
 AGENT = agent_target(
     "crewai/agent",
@@ -26,6 +34,6 @@ AGENT = agent_target(
         "start": 'Agent(checkpoint=CheckpointConfig(on_events=["*"])).kickoff(message)',
         "recover": "Agent.from_checkpoint(CheckpointConfig(restore_from=newest)).kickoff(message)",
     },
-    known=(_STARTS_OVER,),
+    known=(_STARTS_OVER, *_IN_BACKGROUND),
     user_must=("Checkpoint on every event: by default an Agent by itself writes none.",),
 )
