@@ -16,7 +16,7 @@ from pathlib import Path
 
 from common import COMMAND, RELEASE, ROOT, install_release, run_quietly, seconds
 
-LIMIT, PAGE_LIMIT = 1.3, 5_000_000
+LIMIT, PAGE_LIMIT, ROUNDS = 1.3, 5_000_000, 3
 CHECKOUT = ROOT / "examples" / "checkout"
 START, RECOVER = ([sys.executable, str(CHECKOUT / "checkout.py"), n] for n in ("start", "recover"))
 SWEEP = [*COMMAND, "sweep", "--start", shlex.join(START), "--recover", shlex.join(RECOVER)]
@@ -47,7 +47,7 @@ def release(folder: Path) -> bool:
 def point(folder: Path) -> bool:
     """The checkout's last three points. The first one's line also waits for a clean run."""
     swept = own = 0.0
-    for _ in range(3):
+    for _ in range(ROUNDS):
         with subprocess.Popen(SWEEP, cwd=folder, stdout=subprocess.PIPE, text=True) as sweep:
             assert sweep.stdout
             ends = [time.perf_counter() for line in sweep.stdout if " of 4  safe " in line]
@@ -55,7 +55,8 @@ def point(folder: Path) -> bool:
             sys.exit("The checkout's sweep did not give 4 safe points.")
         swept += ends[-1] - ends[0]
         own += sum(map(own_runs, ["/v1/payment_intents", "/emails", "/emails"]))
-    print(f"A point: {swept / 9:.2f} s, and {own / 9:.2f} s for its two runs with no harness")
+    points = 3 * ROUNDS
+    print(f"A point: {swept / points:.2f} s, and {own / points:.2f} s for its runs with no harness")
     return within_limit(swept / own)
 
 
