@@ -33,6 +33,7 @@ _FLAGS: dict[str, tuple[dict[str, Any], str]] = {
     "reject": (_COMMAND, "says no to the first question"),
     "verify": (_COMMAND, "your own check, which must exit 0 at the end of every run"),
     "serve": (_COMMAND, "a server on RESUME_APP_PORT, of which the other commands are clients"),
+    "app-port": ({"metavar": "PORT", "type": int}, "the server's port, if it cannot be changed"),
     "until": (_COMMAND, "exits 0 once the run has ended"),
     "setup": (_COMMAND, "runs before each run"),
     "teardown": (_COMMAND, "runs after each run"),
@@ -135,13 +136,9 @@ def _rerun(args: argparse.Namespace, redact: Redactor, out: Path) -> Callable[[s
     for name in (name for name in _FLAGS if name not in ("point", "out")):
         given = getattr(args, name.replace("-", "_"))
         for value in given if isinstance(given, list) else [] if given is None else [given]:
-            text = (
-                redact.command(value)
-                if name in COMMANDS
-                else f"{value:g}"
-                if name == "deadline"
-                else value
-            )
+            text = f"{value:g}" if name == "deadline" else str(value)
+            if name in COMMANDS:
+                text = redact.command(text)
             flag = f"--no-{name}" if value is False else f"--{name}"
             words += [flag] if isinstance(value, bool) else [flag, text]
     words += ["--out", str(out if out.name == "rerun" else out / "rerun")]

@@ -22,14 +22,17 @@ _THOROUGH = "lost responses, errors and kills at its own writes were not tried (
 
 def coverage(
     program: Program,
-    ran: Sequence[Point],
+    points: Sequence[Point],
     trials: Mapping[str, Trial],
     clean_runs: Sequence[SweepTrace],
 ) -> list[str]:
+    ran = [point for point in points if point.id in trials]
     if not ran:
         return []
     tested = [point for point in ran if verdict_of(trials[point.id]) in ("pass", "fail")]
     missed = [counted(len(ran) - len(tested), "untested point")] * (len(ran) > len(tested))
+    if left := len(points) - len(ran):
+        missed.append(f"{counted(left, 'point')} that the sweep did not reach")
     checked = _checked(program, tested) or ["nothing"]
     return [
         f"Checked: {_joined(checked)}.",

@@ -25,6 +25,7 @@ class Options(ServiceConfig, frozen=True):
 
     setup: str = ""
     serve: str = ""
+    app_port: int | None = None
     start: str = ""
     recover: str = ""
     reply: tuple[str, ...] | str = ()
@@ -80,6 +81,11 @@ def _mistakes(options: Options, flags: Mapping[str, Any]) -> list[tuple[str, str
         found.append(("recover", "is missing. Give the command that goes on after a crash."))
     if not re.fullmatch(r"-?\d+", str(options.workers), re.ASCII):
         found.append(("workers", f"must be a whole number or auto, not {options.workers!r}."))
+    if options.app_port is not None:
+        if not (options.serve and 0 < options.app_port < 1 << 16):
+            found.append(("app_port", "must be the port of --serve, from 1 to 65535."))
+        if options.workers != 1 and options.workers != "1":
+            found.append(("app_port", "allows one server at a time. Add -n 1."))
     if not 0 < options.deadline < 1e9:
         found.append(("deadline", f"must be more than 0 seconds, not {options.deadline:g}."))
     if not all(re.fullmatch(r"[A-Za-z_]\w*(=/\S*)?", name, re.ASCII) for name in options.url_env):

@@ -13,6 +13,7 @@ from resume_conformance.harness.sweep.surroundings import accepts
 # waited for up to the second figure.
 _AT_REST_AFTER, _REST_LIMIT = 0.25, 5.0
 _IDLE_WITHOUT_LISTENING = 5.0
+_NOT_LISTENING = "it never listened on RESUME_APP_PORT (if its port is fixed, give --app-port)"
 
 
 class Server:
@@ -36,7 +37,7 @@ class Server:
         patience = max(_IDLE_WITHOUT_LISTENING, run.options.deadline / 12)
         while server.running and not await accepts("127.0.0.1", port):
             if time.monotonic() > until or server.idle_for() > patience:
-                server.end("hung", "it never listened on RESUME_APP_PORT")
+                server.end("hung", _NOT_LISTENING)
             await asyncio.sleep(0.02)
         return server
 

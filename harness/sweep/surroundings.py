@@ -41,7 +41,9 @@ async def surroundings(run: Run, injector: Injector) -> AsyncIterator[None]:
             proxy = StoreProxy(run.store, injector.on_commit, injector.on_committed)
             run.ports["STORE"] = await proxy.start()
             stack.callback(proxy.close)
-        if "serve" in parts:
+        if run.options.app_port:
+            run.ports["APP"] = await _unused(run.options.app_port)
+        elif "serve" in parts:
             run.ports["APP"] = stack.enter_context(_free_port())
         service.names.update({str(run.state_dir): "{state}", run.id: "{run}"})
         for name, port in run.ports.items():
@@ -110,6 +112,15 @@ def _kill_all(run: Run, but: str) -> None:
     for process in run.processes:
         if process.part != but or process.running:
             process.end("killed")
+
+
+async def _unused(port: int) -> int:
+    """Another server there would get the clients' requests. The last run's may still be dying."""
+    for _ in range(20):
+        if not await accepts("127.0.0.1", port):
+            return port
+        await asyncio.sleep(0.05)
+    raise TrialError(f"something already listens on --app-port {port}. Stop it first.")
 
 
 @contextmanager

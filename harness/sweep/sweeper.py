@@ -94,7 +94,7 @@ class Sweeper:
         """What has been found so far, if the sweep was interrupted."""
         program, redact = self._program, self._program.redact
         done = [self._trials[point.id] for point in self._points if point.id in self._trials]
-        ran = [point for point in self._points if point.fault and point.id in self._trials]
+        faults = [point for point in self._points if point.fault]
         clean_runs = [run for path in self._paths.values() for run in path.calls.runs]
         in_python = any(part.kind == "function" for part in program.parts.values())
         row = TargetResult(
@@ -105,7 +105,7 @@ class Sweeper:
             notes=(
                 *notes,
                 *([] if CAN_SEE_THREADS else [_NO_PROC]),
-                *coverage(program, ran, self._trials, clean_runs),
+                *coverage(program, faults, self._trials, clean_runs),
             ),
             clean_runs=tuple(hidden_history(run.history(), redact) for run in clean_runs),
         )

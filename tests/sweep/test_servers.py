@@ -89,6 +89,29 @@ def test_work_in_the_background_is_awaited_and_its_client_not_given_again(
     assert "reply again" not in {event.process for event in results.trials[0].history}
 
 
+def test_a_server_with_a_fixed_port_is_swept_only_while_that_port_is_free(sweep_server):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        port = other.getsockname()[1]
+
+        def serve(run):
+            os.environ["RESUME_APP_PORT"] = str(port)
+            server()(run)
+
+        options = {"config": {"app-port": port}, "point": "post-refunds/after"}
+        refused = sweep_server(serve, **options)
+    assert "something already listens" in str(refused.trials[0].reasons)
+    assert exit_status(sweep_server(serve, **options)) == 0
+
+
+def test_a_failed_check_tells_of_the_retry_that_failed_before_it(sweep_server):
+    def verify(run):
+        return (run.state_dir / "sent").exists()
+
+    results = sweep_server(server(keeps_orders=False), verify=verify, point="post-refunds/after")
+    [found] = [f for f in results.trials[0].findings if f.code == "verify-failed"]
+    assert "Before that, the client failed again when it was retried" in found.message
+
+
 LEAVES_A_CHILD = "setsid sleep 600 & echo $! >> pids"
 
 
@@ -141,6 +164,7 @@ def test_a_stopped_sweep_tears_down_and_writes_what_it_has(tmp_path, stop):
         1,
     )
     assert (tmp_path / "torn-down").read_text() == "\n" * 4
+    assert "that the sweep did not reach" in results["targets"][0]["notes"][-1]
 
 
 def test_a_teardown_that_is_under_way_is_not_cut_off(tmp_path):

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from resume_conformance.harness.checkers.sweep.calls import Call, Calls, distinct
-from resume_conformance.harness.checkers.sweep.own_faults import listed, with_error
+from resume_conformance.harness.checkers.sweep.own_faults import failed_retry, listed
 from resume_conformance.harness.checkers.sweep.resources import PATH, last_states, wrong_resources
 from resume_conformance.harness.checkers.sweep.trace import SweepTrace, finding, named
-from resume_conformance.reports.history import Reported, Requested, Spawned
+from resume_conformance.reports.history import Requested, Spawned
 from resume_conformance.reports.results import Finding
 
 DOUBLED = ("no-key", "key-changed", "started-over", "keys-ignored", "consumed-twice")
@@ -129,11 +129,8 @@ def _missing(
         what = f"after the server's restart the answer did nothing: {title} never took effect"
         yield finding("pause-lost", what, run.fired, run.end.seq)
     elif run.finished:
-        retries = {spawn.process for spawn in run.of(Spawned) if spawn.role == "retry"}
-        refused = [o for o in run.of(Reported) if o.process in retries and o.status == "failed"]
-        how = "though the run ended without an error"
-        if refused:
-            how = f"and the client failed again when it was retried {with_error(refused[0])}"
+        retry = failed_retry(run)
+        how = f"and {retry}" if retry else "though the run ended without an error"
         yield finding("effect-lost", f"{title} never took effect, {how}", run.fired, run.end.seq)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from resume_conformance.harness.checkers.sweep.trace import SweepTrace, finding, named
-from resume_conformance.reports.history import Checked, Faulted, Stopped
+from resume_conformance.reports.history import Checked, Faulted, Reported, Spawned, Stopped
 from resume_conformance.reports.results import Finding
 from resume_conformance.reports.text import counted
 
@@ -58,7 +58,18 @@ def wrong_counts(run: SweepTrace) -> Iterator[Finding]:
 
 def failed_check(run: SweepTrace) -> Iterator[Finding]:
     for check in (c for c in run.of(Checked) if c.step == "verify" and c.status != "finished"):
-        yield finding("verify-failed", f"--verify failed {with_error(check)}", run.fired, check.seq)
+        what = f"--verify failed {with_error(check)}"
+        if retry := failed_retry(run):
+            what += f". Before that, {retry}"
+        yield finding("verify-failed", what, run.fired, check.seq)
+
+
+def failed_retry(run: SweepTrace) -> str:
+    """A client that is given again may be refused, but its error may explain what is missing."""
+    retries = {spawn.process for spawn in run.of(Spawned) if spawn.role == "retry"}
+    for stop in (s for s in run.of(Reported) if s.process in retries and s.status == "failed"):
+        return f"the client failed again when it was retried {with_error(stop)}"
+    return ""
 
 
 def bad_end(run: SweepTrace) -> Iterator[Finding]:
