@@ -37,6 +37,10 @@ def request_fates(history: Sequence[Event]) -> dict[int, Fate]:
                 again = event.detail.get("key") and _call(event) in applied
                 fates[event.seq] = "deduplicated" if again else "not applied"
             elif event.kind == "effect" and (request := latest.get((event.process, event.step))):
+                # Racers' requests may all arrive before the first is applied.
+                for other in in_flight.values():
+                    if other.detail.get("key") and _call(other) == _call(request):
+                        fates[other.seq] = "deduplicated"
                 fates[request.seq] = "applied"
                 applied.add(_call(request))
             elif event.kind == "kill" and before and fates[before.seq] == "not applied":

@@ -101,6 +101,12 @@ def test_a_rewind_and_a_new_run_start_the_count_of_effects_again():
     assert len(repeated_effects(history(*once, "snapshot", "rewind", *once))) == 1
 
 
+def test_a_racer_whose_request_waited_beside_the_winners_was_stopped_by_its_key():
+    plan, first, second, effect = history("request:k", "request:k", "effect")
+    events = (plan, replace(first, process="racer"), second, effect)
+    assert list(request_fates(events).values()) == ["deduplicated", "applied"]
+
+
 def test_each_request_has_a_fate():
     events = history("request:k", "kill", "request:k", "effect", "request:k", "request:other")
     assert list(request_fates(events).values()) == [
@@ -196,6 +202,7 @@ def test_a_long_command_is_continued_outside_its_quotes(make):
 
 def test_explain_reads_the_last_results(real_run, monkeypatch, capsys):
     monkeypatch.chdir(real_run.folder)
+    monkeypatch.setenv("COLUMNS", "100")
     assert main(["explain", "Control/Effect-Replay"]) == 0
     text = capsys.readouterr().out
     assert "Can it charge twice?\n  Yes, after a crash." in text
