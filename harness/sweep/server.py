@@ -26,6 +26,7 @@ class Server:
         self._run, self._injector, self._recover = run, injector, recover
         self._restart: asyncio.Future[Process | None] | None = None
         self._tasks: list[asyncio.Future[None]] = []
+        self._processes_at_last_rest = 0
         run.on_server_end = self._on_end
 
     async def start(self) -> Process:
@@ -54,12 +55,16 @@ class Server:
     async def at_rest(self) -> Process | None:
         """Wait for what the server does in the background, and then as `failure`."""
         began: dict[Process, float] = {}
+        # A quick client may cost the server too little to show, and yet leave it work to do.
+        asked = len(self._run.processes) > self._processes_at_last_rest
+        self._processes_at_last_rest = len(self._run.processes)
         while not (failed := await self.failure()) and (server := self._run.server):
             waited = time.monotonic() - began.setdefault(server, time.monotonic())
             quiet = self._injector.quiet_for()
             # While a request of its is held, it is waited for longer, since a kill may be coming.
             limit = _REST_LIMIT if quiet else self._run.options.deadline
-            if min(server.idle_for(), quiet) >= _AT_REST_AFTER or waited > limit:
+            rested = min(server.idle_for(), quiet, waited if asked else quiet)
+            if rested >= _AT_REST_AFTER or waited > limit:
                 break
             await asyncio.sleep(0.02)
         return failed

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.request import urlopen
@@ -25,6 +26,7 @@ def server(keeps_orders=True, key=True, in_background=False, resumes=True):
         orders, approved = set(), run.state_dir / "approved"
 
         def refund():
+            time.sleep(0.1 * in_background)
             step(run, "sent", lambda: call(run, "/refunds", run.id if key else None))
 
         class Handler(BaseHTTPRequestHandler):
