@@ -1,6 +1,7 @@
 """What `explore` and `replay` share: options that name a target, and the closing report."""
 
 import argparse
+import dataclasses
 import shutil
 import sys
 from collections.abc import Sequence
@@ -34,7 +35,9 @@ def plan_for(args: argparse.Namespace) -> Plan:
         raise InputError("Name a target, as in --target langgraph/sync.")
     plan = make_plan(replace(resolve_config(given, Path.cwd()), against="", scenario=()))
     check_writable(Path(plan.config.out))
-    return plan
+    # These commands run graphs, so a framework's name does not stand for its agents.
+    graphs = [target for target in plan.targets if target.kind == "graph"]
+    return dataclasses.replace(plan, targets=graphs or plan.targets)
 
 
 def runner_for(plan: Plan, verbose: bool) -> TrialRunner:

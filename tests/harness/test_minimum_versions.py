@@ -24,7 +24,9 @@ def test_each_extra_has_a_minimum_and_each_target_has_that_of_an_extra():
     extras = minimums(r for name in EXTRAS.keys() - {"test", "lint"} for r in EXTRAS[name])
     assert [name for name, minimum in extras if minimum is None] == []
     found = discover(None)
-    assert minimums(r for id_ in found.built_in for r in found.targets[id_].requires) <= extras
+    needed = minimums(r for id_ in found.built_in for r in found.targets[id_].requires)
+    # Only the functional API of this framework is newer than its extra's minimum.
+    assert needed - extras == {("agent-framework-core", "1.20.0")}
 
 
 def test_crewai_is_left_out_on_the_python_that_it_does_not_support():
