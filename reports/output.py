@@ -21,9 +21,7 @@ def check_writable(folder: Path) -> None:
     """Refuse a folder that could not take a report. It creates nothing."""
     try:
         for wanted in (folder, folder / _BADGES):
-            nearest = next(
-                path for path in (wanted, *wanted.parents) if path.exists() or path.is_symlink()
-            )
+            nearest = next(filter(_is_there, (wanted, *wanted.parents)))
             with tempfile.TemporaryFile(dir=nearest):
                 pass
         blocked = [name for name in _FILES if (folder / name).is_dir()]
@@ -33,6 +31,15 @@ def check_writable(folder: Path) -> None:
         ) from error
     if blocked:
         raise InputError(f"{folder / blocked[0]} is a folder. Move it, or choose another --out.")
+
+
+def _is_there(path: Path) -> bool:
+    # From Python 3.14 on, `exists` also hides errors such as a name that is too long.
+    try:
+        path.lstat()
+    except FileNotFoundError:
+        return False
+    return True
 
 
 @collector_paused()

@@ -48,8 +48,9 @@ def nested(depth):
         (TEXT.replace('"merge"', '"../x"'), "lower-case identifier"),
         (TEXT.replace('"declines"', '"decline"'), "decline"),
         (json.dumps({"format": 1, "workflow": {"blocks": nested(8)}}), "more than 6 deep"),
-        ('{"a": ' + "[" * 5000, "nested"),
-        ('{"a": ' + "[" * 600 + "]" * 600 + "}", "nested"),
+        # How deep Python can go depends on its version. If it gets through, the other cause shows.
+        ('{"a": ' + "[" * 5000, "nested|cut short"),
+        ('{"a": ' + "[" * 600 + "]" * 600 + "}", "nested|unknown field"),
         (TEXT + " " * 300_000, "larger"),
     ],
     ids=range(12),
@@ -58,7 +59,7 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, message):
     (tmp_path / "s.json").write_text(text)
     with pytest.raises(InputError, match=r"s\.json") as caught:
         load_scenario(tmp_path / "s.json")
-    assert message in str(caught.value)
+    assert any(cause in str(caught.value) for cause in message.split("|"))
 
 
 def places(node):

@@ -56,7 +56,8 @@ def test_a_bom_and_crlf_change_nothing(tmp_path, mark, encoding):
         (b'{"format": 0}', "there is no format 0"),
         (b"[]", "Expected `object`"),
         (b'{"items": ["\xe9"]}', "byte 12: not valid UTF-8"),
-        pytest.param(b'{"items": ' + b"[" * 200_000, "nested too deeply", id="deep"),
+        # Python 3.14 decodes as deep as its stack allows, and may get to the end.
+        pytest.param(b'{"items": ' + b"[" * 200_000, "(nested too deeply|truncated)", id="deep"),
         pytest.param(b" " * 1_000_001, "larger than the limit of 1,000,000", id="large"),
     ],
 )
