@@ -213,8 +213,8 @@ _SECOND_RESTORE = Known(
     explanation="""Checkpoints written after a restore list the old, emptied Flow first, and the
     next restore or fork reads that one. The run starts from its first method and charges again.
 
-    The very first restore does the same if `on_events` includes `flow_created`, as `["*"]` does.
-    Our targets name their one event, so only
+    The very first restore nearly always does the same if `on_events` includes `flow_created`, as
+    `["*"]` does. Our targets name their one event, so only
     [a script](../examples/reproductions/paper_crewai_events.py) shows that.""",
     example="linear/kill-twice",
     reproduction=f"{_SCRIPTS}checkpoint_forgets.py",

@@ -39,9 +39,12 @@ async def main(folder: str) -> None:
 
     [request] = (await build().run("draft")).get_request_info_events()
 
+    both_loaded = asyncio.Barrier(2)
+
     async def reply(answer: str) -> None:
         latest = await storage.get_latest(workflow_name="mail")
         assert latest
+        await both_loaded.wait()
         await build().run(
             checkpoint_id=latest.checkpoint_id, responses={request.request_id: answer}
         )

@@ -103,6 +103,7 @@ def run_to_end(flow: type[Flow[FlowState]], *failures: str) -> list[str]:
             result = flow(checkpoint=config).kickoff()
             flow.from_pending(result.context.flow_id, checkpoint=config).resume("yes")
         for _ in failures:
+            crewai_event_bus.flush()
             newest = max(Path(folder).rglob("*.json"), key=os.path.getmtime)
             with suppress(ConnectionError):
                 flow().kickoff(from_checkpoint=config.model_copy(update={"restore_from": newest}))

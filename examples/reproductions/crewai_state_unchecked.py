@@ -8,6 +8,7 @@ from pathlib import Path
 
 os.environ |= {"CREWAI_DISABLE_TELEMETRY": "true", "CREWAI_TRACING_ENABLED": "false"}
 
+from crewai.events.event_bus import crewai_event_bus
 from crewai.flow.flow import Flow, FlowState, listen, start
 from crewai.flow.persistence import SQLiteFlowPersistence, persist
 from crewai.state import CheckpointConfig
@@ -52,9 +53,11 @@ with tempfile.TemporaryDirectory() as folder:
     total = seen.pop()
 
     Scanned(checkpoint=config).kickoff()
+    crewai_event_bus.flush()  # Checkpoints are written on another thread.
     saved = len(list(Path(folder).rglob("*.json")))
 
     Totalled(checkpoint=config).kickoff()
+    crewai_event_bus.flush()
     [file] = Path(folder).rglob("*.json")
     checkpoint = json.loads(file.read_text())
     del checkpoint["entities"][0]["checkpoint_state"]

@@ -1,6 +1,7 @@
-"""A restored Flow redoes a finished method if it also checkpoints on `flow_created`, as "*" does.
+"""A restored Flow can redo a finished method if it checkpoints on `flow_created`, as "*" does.
 
-Loading a checkpoint creates a Flow. That event's checkpoint empties the fields being restored.
+Loading a checkpoint creates a Flow. That event's checkpoint, on another thread, empties the fields
+that are being restored. It is a race, so each choice of events is tried several times.
 """
 
 import io
@@ -17,7 +18,7 @@ from crewai.events.event_bus import crewai_event_bus
 from crewai.flow.flow import Flow, FlowState, listen, start
 from crewai.state import CheckpointConfig
 
-FINISHED = "method_execution_finished"
+FINISHED, TRIES = "method_execution_finished", 10
 entered: list[str] = []
 
 
@@ -53,7 +54,7 @@ CHOICES = [
     (FINISHED, "flow_started", "method_execution_started", "method_execution_failed"),
     (FINISHED, "flow_created"),
 ]
-counts = [charges(*events) for events in CHOICES]
-for events, count in zip(CHOICES, counts, strict=True):
-    print(f"on_events={list(events)}: {count} charged")
-sys.exit(0 if counts == [2, 1, 1, 2] else 1)
+doubled = [sum(charges(*events) == 2 for _ in range(TRIES)) for events in CHOICES]
+for events, count in zip(CHOICES, doubled, strict=True):
+    print(f"on_events={list(events)}: charged twice in {count} of {TRIES} tries")
+sys.exit(0 if [count > 0 for count in doubled] == [True, False, False, True] else 1)

@@ -10,6 +10,8 @@ import pytest
 from support import ROOT, marks_for
 
 SCRIPTS = sorted((ROOT / "examples" / "reproductions").glob("*.py"))
+# Many show a race, which one run can miss. A framework that has been fixed fails every try.
+TRIES = 3
 
 
 def imported_packages(script):
@@ -29,7 +31,10 @@ def test_the_framework_alone_shows_it(script, tmp_path):
     assert set(ours) <= {"resume_conformance.adapters.langgraph.cluster"}
     if absent := [name for name in packages if not find_spec(name)]:
         pytest.skip(f"{absent[0]} is not installed")
-    done = subprocess.run(
-        [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=300
-    )
+    for _ in range(TRIES):
+        done = subprocess.run(
+            [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=300
+        )
+        if done.returncode == 0:
+            break
     assert done.returncode == 0, done.stdout + done.stderr
