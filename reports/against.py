@@ -151,4 +151,6 @@ def _verdict(split: Split) -> str:
         return f"The gate fails: worse than {split.other} in {counted(worse, 'trial')}."
     if split.undecided:
         return "The gate fails: some trials could not be compared."
+    if not split.trials:
+        return f"Nothing was compared with {split.other}, so the gate has checked nothing."
     return f"The gate passes: no worse than {split.other} in {counted(split.trials, 'trial')}."

@@ -23,11 +23,15 @@ ACCIDENTS = {
     "decoding": ("json.loads(run.id + '}')", "JSONDecodeError"),
     "exhausted": ("next(iter([]))", "StopIteration"),
     "stub": ("raise NotImplementedError", "NotImplementedError"),
+    "misplaced": ("(run.scratch / 'absent').read_text()", "FileNotFoundError"),
+    "folder": ("run.store.read_bytes()", "IsADirectoryError"),
     "wrapped": ("wrapping.call(lambda: int('x'))", "ValueError"),
 }
 # What is planted, and the scenario that meets it.
 OTHERS = {
     "relays": ("def recover(self, run): raise KeyError('no such run')", KILL),
+    "reads": ("def recover(self, run): (run.store / 'state.json').read_text()", KILL),
+    "opens": ("def recover(self, run): open(run.store / 'state.json')", KILL),
     "harmless": ("def damage_store(self, run, damage): return True", DAMAGE),
     "uncommitted": (
         "def start(self, run):\n"
@@ -90,11 +94,12 @@ def test_an_accident_is_an_error_with_its_file_and_line(planted, name):
     assert f"(conftest.py, line {line_of(name)})" in trial["reasons"]["LV"]
 
 
-def test_what_it_raises_on_purpose_is_a_refusal_that_names_the_line(planted):
+@pytest.mark.parametrize("name", ["relays", "reads", "opens"])
+def test_a_raise_statement_or_a_missing_store_is_a_refusal_that_names_the_line(planted, name):
     _, trials, line_of = planted
-    [finding] = trials["relays", KILL]["findings"]
+    [finding] = trials[name, KILL]["findings"]
     assert finding["code"] == "refused"
-    assert finding["message"].endswith(f"(raised in conftest.py, line {line_of('relays')})")
+    assert finding["message"].endswith(f"(raised in conftest.py, line {line_of(name)})")
     assert "suspect" not in finding["advice"]
 
 

@@ -142,3 +142,5 @@ def test_against_does_not_count_unsupported_trials_as_compared(make):
     none, one = make.trial("a", EO="unsupported"), make.trial("b", EO="pass")
     text = against.describe(against.split(make.results(none, one, *theirs), "other/x"))
     assert text.endswith("no worse than other/x in 1 trial. Not compared: 1 unsupported trial.")
+    text = against.describe(against.split(make.results(none, *theirs), "other/x"))
+    assert text.splitlines()[-1].startswith("Nothing was compared with other/x")

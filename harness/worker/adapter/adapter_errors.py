@@ -44,15 +44,21 @@ def describe_problem(error: BaseException) -> Problem:
 
 
 def describe_refusal(error: BaseException, adapter_files: frozenset[str]) -> str:
-    """What the adapter raises itself names its line, so that a reader can check it."""
+    """What comes from the adapter's own line names it, so that a reader can check it."""
     origin = _origin(error)
-    if origin and origin.tb_frame.f_code.co_filename in adapter_files and _at(origin, "RAISE"):
+    if (
+        origin
+        and origin.tb_frame.f_code.co_filename in adapter_files
+        and (_at(origin, "RAISE") or _file_of(error))
+    ):
         text = one_line(error) if str(error).strip() else f"{one_line(error)}:"
         return text + _place(origin, "raised in ")
     return one_line(error)
 
 
-def mistake_in(error: BaseException, adapter_files: frozenset[str]) -> BaseException | None:
+def mistake_in(
+    error: BaseException, adapter_files: frozenset[str], store: Path
+) -> BaseException | None:
     """An accident in the adapter must not pass for the framework's loud refusal.
 
     Nor if the framework wraps it in an error of its own.
@@ -61,21 +67,26 @@ def mistake_in(error: BaseException, adapter_files: frozenset[str]) -> BaseExcep
         return error
     origin = _origin(error)
     if origin and origin.tb_frame.f_code.co_filename in adapter_files:
-        return error if _is_accident(error, origin) else None
+        return error if _is_accident(error, origin, store) else None
     if origin and _package(origin) == "resume_conformance" and isinstance(error, _MISUSES):
         return error
     inner = error.exceptions if isinstance(error, BaseExceptionGroup) else [error.__cause__]
-    wrapped = (mistake_in(each, adapter_files) for each in inner if each and each is not error)
+    wrapped = (
+        mistake_in(each, adapter_files, store) for each in inner if each and each is not error
+    )
     return next(filter(None, wrapped), None)
 
 
-def _is_accident(error: BaseException, origin: TracebackType) -> bool:
+def _is_accident(error: BaseException, origin: TracebackType, store: Path) -> bool:
     if isinstance(error, AssertionError | NotImplementedError):
         return True
     if _at(origin, "RAISE") or not isinstance(error, Exception):
         return False
     if isinstance(error, _MISUSES):
         return True
+    # Where the adapter keeps the framework's state in a file, this is how a missing store shows.
+    if isinstance(error, FileNotFoundError) and Path(_file_of(error)).is_relative_to(store):
+        return False
     # An awaited future and a framework's compiled code have no frame of their own to show.
     standard = type(error).__module__.partition(".")[0] in sys.stdlib_module_names
     return standard and not _at(origin, "SEND", "YIELD", "RESUME", "CLEANUP_THROW")
@@ -84,17 +95,22 @@ def _is_accident(error: BaseException, origin: TracebackType) -> bool:
 def _origin(error: BaseException) -> TracebackType | None:
     """The innermost line, or the one that called the standard library, as with `json.loads`.
 
-    An OSError stays the library's: a file that is not there is how a missing store shows.
+    An OSError about no file stays the library's: it is how a framework's server refuses a client.
     """
     origin, entry = None, error.__traceback__
     while entry:
         package = _package(entry)
         passed_over = package in sys.stdlib_module_names and package not in _RELAYS
         generated = entry.tb_frame.f_code.co_filename.startswith("<")
-        if isinstance(error, OSError) or not (passed_over or generated):
+        if (isinstance(error, OSError) and not _file_of(error)) or not (passed_over or generated):
             origin = entry
         entry = entry.tb_next
     return origin
+
+
+def _file_of(error: BaseException) -> str:
+    # HTTPError has a URL in this field, and no errno.
+    return str(error.filename or "") if isinstance(error, OSError) and error.errno else ""
 
 
 def _package(entry: TracebackType) -> str:

@@ -167,7 +167,7 @@ class Session:
         except BaseException as error:
             modules = (sys.modules[kind.__module__] for kind in type(self._adapter).__mro__)
             files = frozenset(getattr(module, "__file__", "") for module in modules)
-            if mistake := adapter_errors.mistake_in(error, files):
+            if mistake := adapter_errors.mistake_in(error, files, self._run.store):
                 raise mistake from None
             if self._job.tracebacks and not quiet:
                 traceback.print_exc()
