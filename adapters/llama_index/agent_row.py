@@ -29,7 +29,10 @@ _KNOWN = (
         answer after a restore reaches every tool that waits. A call that is then rejected has
         already run, and has two results. Chance decides which of them the model gets, and
         whether one takes the place of another call's. It is the agent's form of
-        `llama-index-waiter-takes-any`.""",
+        `llama-index-waiter-takes-any`.
+
+        On Python 3.13 and 3.14 it takes a tool that awaits something before it asks, such as a
+        lookup. Ours asks at once, so there its trials pass, and only the script shows this.""",
         example="agent/two-approvals",
         reproduction=f"{_SCRIPTS}approvals.py",
     ),

@@ -80,7 +80,10 @@ _INVALID = Known(
 _ASKED_AGAIN = Known(
     ["PC", "EO", "CO", "RD", "LV"],
     "Await nothing before wait_for_event in that step, or ask with a pair of steps.",
-    codes=["step-repeated", "call-repeated", "consumed-twice", "still-waiting", "copies-differ"],
+    codes=[
+        *("step-repeated", "call-repeated", "consumed-twice", "still-waiting", "copies-differ"),
+        *("answer-lost", "answer-replaced"),
+    ],
     shapes=["questions"],
     id="llama-index-asked-again",
     since=_OLDEST,
@@ -88,8 +91,7 @@ _ASKED_AGAIN = Known(
     explanation="""The restore replays the waiting step, and so does the answer. If the first replay
     ends last, it asks again. Later snapshots hold that question as open, so the next restore runs
     the finished step once more. It can then take another question's answer, and redo all that
-    follows it. This is a rare race, which `explore --examples 500 --seed 7` met on a busy
-    machine.""",
+    follows it. This is a race, which strikes a trial now and then on a busy machine.""",
     reproduction=f"{_SCRIPTS}asked_again.py",
 )
 _YOUNG_RUN = Known(

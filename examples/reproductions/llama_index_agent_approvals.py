@@ -31,6 +31,7 @@ def build(*orders: str) -> FunctionAgent:
 
 async def send(ctx: Context, order: str) -> None:
     """Sends an order, and is still at work when its process ends."""
+    await asyncio.sleep(0.01)  # Any work before the question. Python 3.11 needs none.
     asking = {"waiter_id": order, "waiter_event": InputRequiredEvent()}
     await ctx.wait_for_event(HumanResponseEvent, requirements={"order": order}, **asking)
     sent.append(order)

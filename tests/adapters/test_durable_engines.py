@@ -14,7 +14,8 @@ from resume_conformance.adapters.temporal.targets import resume_conformance_targ
 
 needs_dbos = pytest.mark.skipif(not find_spec("dbos"), reason="DBOS is not installed")
 needs_temporal = pytest.mark.skipif(
-    not (find_spec("temporalio") and shutil.which("temporal")), reason="Temporal is not installed"
+    not (find_spec("temporalio") and shutil.which("temporal")),
+    reason="needs temporalio, and the temporal program on the PATH",
 )
 
 
