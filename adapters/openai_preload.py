@@ -4,12 +4,13 @@ from contextlib import suppress
 from importlib import import_module
 
 import openai
-from openai.types.chat import ChatCompletion, ChatCompletionChunk
+from openai.types.chat import ChatCompletion, ChatCompletionChunk, ChatCompletionMessage
+from openai.types.chat.chat_completion import Choice
 
 # A client loads its HTTP stack when it is built, and each API when it is first used.
 with openai.OpenAI(base_url="http://127.0.0.1", api_key="none") as _client:
     _ = _client.chat.completions, _client.responses
 with suppress(ImportError):
     import_module("anyio._backends._asyncio")
-ChatCompletion.model_rebuild()
-ChatCompletionChunk.model_rebuild()
+for _model in (ChatCompletion, ChatCompletionChunk, ChatCompletionMessage, Choice):
+    _model.model_rebuild()

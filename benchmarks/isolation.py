@@ -11,7 +11,10 @@ from resume_conformance.scenarios.catalog import SCENARIOS
 
 KILLED = {"graph": SCENARIOS["linear/kill-during-call"], "agent": SCENARIOS["agent/kill-in-tool"]}
 TARGETS = ("langgraph/sync", "crewai/persist", "crewai/checkpoint-json")
-AGENTS = ("langchain/agent", "google-adk/sqlite", "strands/per-message")
+AGENTS = (
+    *("langchain/agent", "google-adk/sqlite", "strands/per-message", "llama-index/agent"),
+    *("crewai/agent", "autogen/agent"),
+)
 
 
 def per_trial(target_id: str, spawn: bool, count: int) -> float:

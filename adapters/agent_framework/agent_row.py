@@ -55,6 +55,7 @@ AGENT = agent_target(
     },
     env={"AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true"},
     known=_KNOWN,
+    preload=("agent_framework._harness._tool_approval", "agent_framework._mcp"),
     user_must=(
         "Load the session before each run, and save it afterwards.",
         "Keep each approval request, to make the answer from it.",

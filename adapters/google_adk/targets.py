@@ -12,6 +12,11 @@ _LAZY_MODULES = (
     "google.adk.workflow._llm_agent_wrapper",
     "google.adk.workflow._workflow",
     "google.adk.apps.compaction",
+    "google.adk.agents._agent_router",
+    "google.adk.tools.google_search_tool",
+    "google.adk.tools.vertex_ai_search_tool",
+    "google.adk.workflow._node_runner_utils",
+    f"{__package__}.preload",
 )
 
 

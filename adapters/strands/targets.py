@@ -25,5 +25,10 @@ def _target(profile: str, save_latest_on: str, when: str) -> Target:
             "reply": 'agent.invoke_async([{"interruptResponse": ...}]), likewise',
         },
         known=KNOWN[profile],
-        preload=("strands._context_manager", "strands.multiagent"),
+        preload=(
+            "strands._context_manager.context_manager",
+            "strands.agent._agent_delegation",
+            "strands.multiagent",
+            "strands.vended_plugins.context_offloader.plugin",
+        ),
     )
