@@ -6,7 +6,7 @@ import shlex
 import sys
 import sysconfig
 from collections.abc import Callable, Coroutine, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -39,17 +39,20 @@ class WarmProcess:
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
+        # One for all sweeps: Linux kills an importing template when the thread that began it ends.
+        self._thread = ThreadPoolExecutor(1, "crash_sweep")
         self._template: Template | None = None
         self._made_for: object = None
 
     def run(self, work: Coroutine[Any, Any, Results]) -> Results:
         """On a thread of its own, since the test's thread may be running an event loop."""
         task = self._loop.create_task(work)
-        with ThreadPoolExecutor(1, "crash_sweep") as thread:
-            try:
-                return thread.submit(self._loop.run_until_complete, task).result()
-            finally:
-                self._loop.call_soon_threadsafe(task.cancel)
+        running = self._thread.submit(self._loop.run_until_complete, task)
+        try:
+            return running.result()
+        finally:
+            self._loop.call_soon_threadsafe(task.cancel)
+            wait([running])
 
     async def template(self, packer: Packer) -> Template:
         # A module may read any of these as it is imported.
@@ -66,6 +69,7 @@ class WarmProcess:
 
     def close(self) -> None:
         self._drop()
+        self._thread.shutdown()
         self._loop.close()
 
     def _drop(self) -> None:

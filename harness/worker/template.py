@@ -11,6 +11,7 @@ import signal
 import socket
 import sys
 import threading
+import traceback
 from contextlib import suppress
 from importlib import import_module
 from pkgutil import resolve_name
@@ -79,6 +80,9 @@ def main(descriptor: int) -> None:
                 connection.sendall(encode(reply))
                 if isinstance(request, Fork):
                     spare = _Spare(connection, pages)
+    except Exception:
+        # The exit below would hide it.
+        traceback.print_exc()
     finally:
         while doomed := children or set(process_tree.children_of(os.getpid())):
             children = set()

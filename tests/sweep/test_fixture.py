@@ -1,6 +1,7 @@
 """The fixture itself: which functions it takes, the lines that it names, and its guard."""
 
 import asyncio
+import ctypes
 import inspect
 import os
 import socket
@@ -9,12 +10,14 @@ import sys
 import threading
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from urllib.request import urlopen
 
 import aiohttp
 import pytest
 
 from resume_conformance import CrashSweep, SweepRun
+from resume_conformance.harness.processes.template import Template
 from resume_conformance.harness.worker.program.guard import kernel_can_guard
 
 FAILS = pytest.fail.Exception
@@ -162,3 +165,21 @@ def test_a_declared_address_is_let_through(crash_sweep, other):
 
     crash_sweep(program, program, config=KEYED, allow=f"localhost:{port}")
     assert connections_to(other) == 6
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ties a process to a thread")
+def test_the_warm_process_outlives_the_thread_of_an_earlier_sweep(sweep, tmp_path, monkeypatch):
+    (tmp_path / "slow.py").write_text("import time\ntime.sleep(1)\ndef recover(): ...")
+    monkeypatch.syspath_prepend(tmp_path)
+    slow = import_module("slow")
+    libc, key, start = ctypes.CDLL(None), ctypes.c_uint(), Template.__init__
+    libc.pthread_key_create(ctypes.byref(key), libc.usleep)
+
+    def on_a_thread_that_ends_late(*arguments):
+        # As on a busy machine, the thread lives on for a moment after Python has joined it.
+        libc.pthread_setspecific(key, ctypes.c_void_p(500_000))
+        start(*arguments)
+
+    monkeypatch.setattr(Template, "__init__", on_a_thread_that_ends_late)
+    for recover in (keyed, slow.recover):
+        assert len(sweep(keyed, recover, config=KEYED).trials) == 2
