@@ -3,11 +3,11 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
-from langchain.tools import BaseTool, ToolRuntime, tool
+from langchain.tools import BaseTool, InjectedToolCallId, tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
@@ -85,9 +85,10 @@ def by_interrupt(decisions: Sequence[Decision]) -> dict[str, list[dict[str, Any]
 
 
 def _tool(given: Tool) -> BaseTool:
+    # ToolRuntime has the id too, but building its schema takes a third of a worker's time.
     @tool(given.name, description=given.description)
-    def call(order: str, runtime: ToolRuntime) -> str:
-        return given.call(order, runtime.tool_call_id or "")
+    def call(order: str, call_id: Annotated[str, InjectedToolCallId]) -> str:
+        return given.call(order, call_id)
 
     return call
 
