@@ -22,7 +22,8 @@ def per_trial(target_id: str, spawn: bool, count: int) -> float:
     scenario = KILLED[chosen.kind]
     with TrialRunner(Settings(spawn=spawn)) as runner:
         # This imports the framework, which also leaves its bytecode compiled.
-        runner.lacks(chosen)
+        if runner.run(chosen, scenario).verdicts["LV"] in ("unsupported", "error"):
+            sys.exit(f"{target_id} cannot run {scenario.id}, so there is nothing to time.")
         return median(seconds(lambda: runner.run(chosen, scenario)) for _ in range(count))
 
 
