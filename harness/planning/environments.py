@@ -7,7 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -72,9 +72,7 @@ def built_environment(
 
     With a `day`, it has nothing that was published after that day ended, in UTC.
     """
-    pinned = {OURSELVES, *map(package_name, pins)}
-    others = (without_minimum(r) for r in needed if package_name(r) not in pinned)
-    requirements = sorted({*pins, *others})
+    requirements = sorted({*pins, *_beside(pins, needed)})
     options = [f"--exclude-newer={day}T23:59:59.999Z"] if day else []
     key = hashlib.sha256(json.dumps([sys.version, requirements, *options]).encode()).hexdigest()[
         :16
@@ -97,6 +95,17 @@ def built_environment(
             "Set XDG_CACHE_HOME to a folder that can be written."
         ) from None
     return str(python)
+
+
+def _beside(pins: Sequence[str], needed: Iterable[str]) -> Iterator[str]:
+    """A pin sets its package's version, and the target still needs its extras of that package."""
+    pinned = set(map(package_name, pins))
+    for requirement in needed:
+        name, extras = package_name(requirement), Requirement(requirement).extras
+        if name not in {OURSELVES, *pinned}:
+            yield without_minimum(requirement)
+        elif extras and name != OURSELVES:
+            yield f"{name}[{','.join(sorted(extras))}]"
 
 
 def without_minimum(requirement: str) -> str:

@@ -36,6 +36,8 @@ RELEASES = [
     ("part", "1", 1, "", ""),
     ("part", "2", 6, "", ""),
     ("part", "3", 20, "", ""),
+    ("client", "1", 1, "", ""),
+    ("tiny", "1.7", 1, "import client; MODE = 'fine'", "client; extra == 'client'"),
     ("tiny", "1.8", 2, "MODE = 'fine'", "part"),
     ("tiny", "1.9", 3, "MODE = 'fine'", "part"),
     ("tiny", "1.10", 4, "", "part"),
@@ -55,6 +57,7 @@ def index(tmp_path_factory):
         (index / name).mkdir(exist_ok=True)
         file, info = f"{name}-{version}-py3-none-any.whl", f"{name}-{version}.dist-info"
         metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+        metadata += "Provides-Extra: client\n"
         with zipfile.ZipFile(index / name / file, "w") as wheel:
             wheel.writestr(f"{name}.py", source)
             wheel.writestr(f"{info}/METADATA", metadata + (needs and f"Requires-Dist: {needs}\n"))
@@ -113,6 +116,13 @@ def test_a_saved_scenario_that_got_better_on_an_index_without_dates(cli, tmp_pat
     assert "PC fail -> pass (better)" in done.output
     assert "No other package moved" in done.output
     assert "replay mine.json --target tiny/one --with tiny==2.1" in done.stdout.splitlines()[-1]
+
+
+def test_a_pinned_release_gets_the_extras_that_its_target_requires(cli, tmp_path):
+    (tmp_path / "conftest.py").write_text(ADAPTER.replace("tiny>=1.9", "tiny[client]>=1.9"))
+    done = cli("run", "--target", "tiny", "--scenario", KILL, "--with", "tiny==1.7", "--strict")
+    assert done.returncode == 0, done.output
+    assert results_in(tmp_path)["targets"][0]["versions"]["tiny"] == "1.7"
 
 
 def test_a_race_gives_every_release_more_tries(cli, tmp_path):
