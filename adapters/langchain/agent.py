@@ -11,6 +11,7 @@ from langchain.tools import BaseTool, InjectedToolCallId, tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
+from pydantic import SecretStr
 
 from resume_conformance import (
     AgentAdapter,
@@ -38,7 +39,7 @@ class LangChainAgent(AgentAdapter):
 
     def _build(self, run: AgentRun, tools: Sequence[Tool], *more: BaseTool, **settings: Any) -> Any:
         model = ChatOpenAI(
-            model="any", base_url=run.model_url, api_key=lambda: "none", streaming=run.streaming
+            model="any", base_url=run.model_url, api_key=SecretStr("none"), streaming=run.streaming
         )
         review = HumanInTheLoopMiddleware({each.name: each.needs_approval for each in tools})
         middleware = [review, *self.middleware]

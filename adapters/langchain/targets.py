@@ -12,7 +12,7 @@ def resume_conformance_targets() -> list[Target]:
         "create_agent with HumanInTheLoopMiddleware on SqliteSaver, with default settings",
         requires=(
             "langchain>=1.0.0",
-            "langchain-openai>=1.8.11",
+            "langchain-openai>=1.0.0",
             "langgraph-checkpoint-sqlite>=2.0.11",
         ),
         also_report=("langgraph", "langgraph-checkpoint"),
