@@ -3,6 +3,7 @@
 from resume_conformance import Known
 from resume_conformance.adapters.agent_target import agent_target
 
+_OLDEST = "agent-framework-core 1.19.0 or earlier"
 _SCRIPT = "examples/reproductions/agent_framework_agent_session.py"
 _KNOWN = (
     Known(
@@ -10,6 +11,7 @@ _KNOWN = (
         "Hold a lock of your own on the session's id, from the store's get until its set.",
         codes=["consumed-twice", "answer-replaced"],
         id="agent-framework-session-overlap",
+        since=_OLDEST,
         title="Answers to an agent that overlap all take effect",
         explanation="""Each request works on its own copy of the session, and runs the tool. The
         docstring of `FileSessionStore` says that the last writer wins. We found no report of
@@ -22,6 +24,7 @@ _KNOWN = (
         "Keep the ids of the open approval requests, and drop an answer to any other.",
         codes=["history-refused"],
         id="agent-framework-stale-answer",
+        since=_OLDEST,
         title="A stale answer spoils a session that waits for another",
         explanation="""The stale answer is ignored with a warning, but the model is still called,
         without the call that waits, and asks for that tool anew. Once the new request is approved,
@@ -35,6 +38,7 @@ _KNOWN = (
         "Derive idempotency keys from your own data, such as an order's number.",
         faults=["kill-then-message"],
         id="agent-framework-run-unsaved",
+        since=_OLDEST,
         title="A crash loses an agent's whole run",
         explanation="""The session is saved after a run. When the user writes again after a crash,
         the model cannot know that a tool has run, and calls it again with a new id. We found no

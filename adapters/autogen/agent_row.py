@@ -5,10 +5,11 @@ from resume_conformance.adapters.agent_target import agent_target
 
 _UNSAVED = Known(
     ["PC", "EO", "LV"],
-    "Derive idempotency keys from your own data, such as an order's number, and send the task "
-    "again after a crash.",
+    "Save each answer of the model before its tools run, and each result before the model sees it. "
+    "After a crash, run the task again with those in place of new calls.",
     faults=["kill-during-call", "kill-then-message"],
     id="autogen-call-unsaved",
+    since="autogen-agentchat 0.7.0 or earlier",
     title="An agent's tool call that is cut short cannot be taken up again",
     explanation="""One run holds both the model's answer and its tool calls. State from before it
     lacks the answer, so the model calls the tool again with a new id, and in the first run there is
@@ -16,6 +17,7 @@ _UNSAVED = Known(
     refuse. We found no report of this.""",
     example="agent/new-message",
     reproduction="examples/reproductions/autogen_agent_unsaved_call.py",
+    workaround="workaround/autogen-agent",
 )
 
 AGENT = agent_target(
@@ -30,4 +32,9 @@ AGENT = agent_target(
     },
     known=(_UNSAVED,),
     user_must=("Run one round of tool calls at a time, and save the state after each.",),
+)
+AGENT_WITH_RECIPE = AGENT.workaround(
+    "autogen-agent",
+    "resume_conformance.adapters.autogen.agent_workaround:WithRecipe",
+    "adapters/autogen/agent_recipe.py",
 )

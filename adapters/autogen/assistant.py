@@ -28,11 +28,9 @@ class Assistant(AgentAdapter):
     }
 
     def open(self, run: AgentRun) -> None:
-        client = OpenAIChatCompletionClient(
-            model="scripted", base_url=run.model_url, api_key="none", model_info=_MODEL
-        )
+        client, tools = client_of(run), map(as_tool, run.tools)
         self.agent = AssistantAgent(
-            "agent", client, tools=[*map(_tool, run.tools)], model_client_stream=run.streaming
+            "agent", client, tools=[*tools], model_client_stream=run.streaming
         )
         self.saved = run.store / "agent_state.json"
 
@@ -58,7 +56,13 @@ class Assistant(AgentAdapter):
             task = None
 
 
-def _tool(given: Tool) -> FunctionTool:
+def client_of(run: AgentRun) -> OpenAIChatCompletionClient:
+    return OpenAIChatCompletionClient(
+        model="scripted", base_url=run.model_url, api_key="none", model_info=_MODEL
+    )
+
+
+def as_tool(given: Tool) -> FunctionTool:
     async def call(order: str) -> str:
         return await given.acall(order)
 

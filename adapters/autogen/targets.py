@@ -2,7 +2,7 @@
 
 from resume_conformance import Target
 from resume_conformance.adapters.autogen import known_issues
-from resume_conformance.adapters.autogen.agent_row import AGENT
+from resume_conformance.adapters.autogen.agent_row import AGENT, AGENT_WITH_RECIPE
 
 _CALLS = {
     "start": "team.run(task=...) with max_turns=1, and team.save_state() after each turn",
@@ -49,4 +49,5 @@ def resume_conformance_targets() -> list[Target]:
         rows[1].workaround(
             "autogen-graph-flow", f"{module}:GraphFlowWithRecipe", recipe, known=[known_issues.LOOP]
         ),
+        AGENT_WITH_RECIPE,
     ]

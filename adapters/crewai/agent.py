@@ -44,14 +44,8 @@ class CheckpointedAgent(AgentAdapter):
         self.checkpoints = stores.JsonCheckpoints(run.store)
 
     def start(self, run: AgentRun) -> Outcome:
-        Agent(
-            role="Clerk",
-            goal="Handle orders",
-            backstory="You handle orders.",
-            llm=_llm(run),
-            tools=[OrderTool(name=tool.name, description=tool.description) for tool in run.tools],
-            checkpoint=CheckpointConfig(location=str(self.checkpoints.location), on_events=["*"]),
-        ).kickoff(run.message)
+        config = CheckpointConfig(location=str(self.checkpoints.location), on_events=["*"])
+        clerk(run, config).kickoff(run.message)
         return Finished(None)
 
     def recover(self, run: AgentRun) -> Outcome:
@@ -60,6 +54,17 @@ class CheckpointedAgent(AgentAdapter):
         agent.llm = _llm(run)
         agent.kickoff(run.message)
         return Finished(None)
+
+
+def clerk(run: AgentRun, checkpoint: CheckpointConfig | None = None) -> Agent:
+    return Agent(
+        role="Clerk",
+        goal="Handle orders",
+        backstory="You handle orders.",
+        llm=_llm(run),
+        tools=[OrderTool(name=tool.name, description=tool.description) for tool in run.tools],
+        checkpoint=checkpoint,
+    )
 
 
 def _llm(run: AgentRun) -> LLM:

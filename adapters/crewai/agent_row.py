@@ -6,10 +6,13 @@ from resume_conformance import Known
 from resume_conformance.adapters.agent_target import agent_target
 from resume_conformance.adapters.crewai.known_issues import CHECKPOINTED_FLOW
 
+_RECIPE = "workaround/crewai-agent"
 _STARTS_OVER = Known(
     ["PC", "EO"],
-    "Derive idempotency keys from your own data, such as an order's number.",
+    "Save each answer of the model before its tools run, and each result before the model sees it. "
+    "After a crash, kick off again with those in place of new calls.",
     id="crewai-agent-starts-over",
+    since="crewai 1.15.1 or earlier",
     title="A restored Agent starts its conversation again",
     explanation="""Even with a checkpoint on every event, the saved agent lacks its messages.
     `Agent.from_checkpoint(...).kickoff(...)` asks the model from the start, and each tool is called
@@ -18,9 +21,10 @@ _STARTS_OVER = Known(
     example="agent/kill-in-model",
     reproduction="examples/reproductions/crewai_agent_starts_over.py",
     upstream_report="https://github.com/crewAIInc/crewAI/pull/5529",
+    workaround=_RECIPE,
 )
 _IN_BACKGROUND = [
-    replace(cause, example="", workaround="")
+    replace(cause, example="agent/lagging-store", workaround=_RECIPE)
     for cause in CHECKPOINTED_FLOW
     if cause.id == "crewai-checkpoint-in-background"
 ]
@@ -36,4 +40,9 @@ AGENT = agent_target(
     },
     known=(_STARTS_OVER, *_IN_BACKGROUND),
     user_must=("Checkpoint on every event: by default an Agent by itself writes none.",),
+)
+AGENT_WITH_RECIPE = AGENT.workaround(
+    "crewai-agent",
+    "resume_conformance.adapters.crewai.agent_workaround:WithRecipe",
+    "adapters/crewai/agent_recipe.py",
 )

@@ -2,7 +2,7 @@
 
 from resume_conformance import Target
 from resume_conformance.adapters.crewai import known_issues
-from resume_conformance.adapters.crewai.agent_row import AGENT
+from resume_conformance.adapters.crewai.agent_row import AGENT, AGENT_WITH_RECIPE
 from resume_conformance.adapters.crewai.sqlite_version import sqlite_shortfall
 
 PACKAGE = "resume_conformance.adapters.crewai"
@@ -106,4 +106,5 @@ def resume_conformance_targets() -> list[Target]:
         ),
     ]
     factory, recipe = f"{PACKAGE}.workaround:WithRecipe", "adapters/crewai/recipe.py"
-    return [*rows, AGENT, rows[0].workaround("crewai", factory, recipe, known=known_issues.RECIPE)]
+    flow_with_recipe = rows[0].workaround("crewai", factory, recipe, known=known_issues.RECIPE)
+    return [*rows, AGENT, flow_with_recipe, AGENT_WITH_RECIPE]

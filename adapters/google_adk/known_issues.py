@@ -2,6 +2,7 @@
 
 from resume_conformance import Known
 
+_OLDEST = "google-adk 2.10.0 or earlier"
 _SCRIPT = "examples/reproductions/google_adk_calls_again.py"
 
 KNOWN = (
@@ -11,6 +12,7 @@ KNOWN = (
         "tool_context.function_call_id as an idempotency key.",
         codes=["consumed-twice", "answer-replaced"],
         id="google-adk-confirmation-twice",
+        since=_OLDEST,
         title="A confirmation that comes again while its tool is at work runs the tool again",
         explanation="""A confirmation is used up only once its tool's result is saved. Of two
         answers that read the session at the same moment, one gets a `StaleSessionError`, but one
@@ -25,6 +27,7 @@ KNOWN = (
         "run_async(invocation_id=...).",
         faults=["kill-then-message"],
         id="google-adk-call-dropped",
+        since=_OLDEST,
         title="After a crash in a tool, a new message hides that call from the model",
         explanation="""The session has the call. Since it has no result, ADK leaves it out of the
         request and logs a warning, and the model calls the tool again with a new id. We found

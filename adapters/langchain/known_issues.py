@@ -5,6 +5,7 @@ from dataclasses import replace
 from resume_conformance import Known
 from resume_conformance.adapters.langgraph.known_issues import KNOWN as LANGGRAPH
 
+_OLDEST = "langchain 1.0.0 or earlier"
 _SCRIPTS = "examples/reproductions/langchain_"
 _RECIPE = "workaround/langchain"
 # The agent is a LangGraph graph, and shares these causes with any other.
@@ -24,6 +25,7 @@ KNOWN = (
         "Add a wrap_model_call middleware that raises if the answer has no finish_reason.",
         faults=["stream-cut"],
         id="langchain-cut-call-runs",
+        since=_OLDEST,
         title="A tool runs on half of its arguments",
         explanation="""When the model's stream ends inside a tool call, the JSON that has arrived is
         completed by a guess. `{"order": "10` becomes a valid call for order 10, where the model
@@ -38,6 +40,7 @@ KNOWN = (
         "Before you resume, check that there is one decision for each of the action_requests.",
         faults=["partial-answer"],
         id="langchain-short-answer-sticks",
+        since=_OLDEST,
         title="After too few decisions, the full answer is refused too",
         explanation="""The answer is saved before `HumanInTheLoopMiddleware` counts its decisions.
         The next answer gets the same error, since the saved one is used in its place. We found no
@@ -52,6 +55,7 @@ KNOWN = (
         codes=["history-refused"],
         faults=["kill-then-message"],
         id="langchain-message-after-crash",
+        since=_OLDEST,
         title="After a crash in a tool, a new message spoils the thread",
         explanation="""New input drops the tool's pending task and keeps the model's call. The
         message is saved behind a call that has no result, which OpenAI's and Anthropic's APIs

@@ -56,13 +56,7 @@ class LlamaIndexAgent(AgentAdapter):
     }
 
     def open(self, run: AgentRun) -> None:
-        llm = OpenAILike(
-            model="scripted",
-            api_base=run.model_url,
-            api_key="none",
-            is_chat_model=True,
-            is_function_calling_model=True,
-        )
+        llm = llm_of(run)
         self.agent = FunctionAgent(llm=llm, tools=[*map(_tool, run.tools)], streaming=run.streaming)
         self.saved = run.store / "snapshot.json"
 
@@ -106,6 +100,16 @@ class LlamaIndexAgent(AgentAdapter):
         await handler
         self._save(handler.ctx)
         return Finished(None)
+
+
+def llm_of(run: AgentRun) -> OpenAILike:
+    return OpenAILike(
+        model="scripted",
+        api_base=run.model_url,
+        api_key="none",
+        is_chat_model=True,
+        is_function_calling_model=True,
+    )
 
 
 def _tool(given: Tool) -> FunctionTool:

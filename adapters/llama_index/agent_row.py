@@ -3,14 +3,18 @@
 from resume_conformance import Known
 from resume_conformance.adapters.agent_target import agent_target
 
+_OLDEST = "llama-index-core 0.14.19 or earlier"
 _SCRIPTS = "examples/reproductions/llama_index_agent_"
+_RECIPE = "workaround/llama-index-agent"
 _KNOWN = (
     Known(
         ["LV"],
-        "Hold pydantic at 2.12, and treat an UnserializableKeyWarning as an error.",
+        "Save the model's answers and the tools' results in place of the Context, and replay them. "
+        "Or hold pydantic below 2.14.",
         codes=["refused"],
         errors=["ValueError"],
         id="llama-index-memory-dropped",
+        since="pydantic 2.14.0",
         title="With pydantic 2.14, a FunctionAgent cannot be restored",
         explanation="""The serializer of the agent's default memory raises under this pydantic, and
         `Context.to_dict` leaves the memory out with a warning. A restored run gets as far as its
@@ -18,12 +22,15 @@ _KNOWN = (
         runs, and the run is then lost. We found no report of this.""",
         example="agent/approve",
         reproduction=f"{_SCRIPTS}memory_dropped.py",
+        workaround=_RECIPE,
     ),
     Known(
         ["PC", "CO", "LV"],
-        "In the tool, check that the answer names this call, and wait again if it does not.",
+        "Ask before the tools run, in take_step, and save each decision under the call that it "
+        "answers.",
         codes=["answer-strayed", "rejected-ran", "state-lost", "history-refused"],
         id="llama-index-tool-takes-any",
+        since=_OLDEST,
         title="After a restore, a tool runs on the yes to another call",
         explanation="""A snapshot leaves out the `requirements` of `wait_for_event`, so the first
         answer after a restore reaches every tool that waits. A call that is then rejected has
@@ -35,30 +42,35 @@ _KNOWN = (
         lookup. Ours asks at once, so there its trials pass, and only the script shows this.""",
         example="agent/two-approvals",
         reproduction=f"{_SCRIPTS}approvals.py",
+        workaround=_RECIPE,
     ),
     Known(
         ["CO", "LV"],
-        "Save each answer yourself, and send it again after a crash. Give the tool an idempotency "
-        "key, since it then runs again.",
+        "Save each decision before its tool runs, and read it again after a crash. Give the tool "
+        "an idempotency key, since it then runs again.",
         codes=["answer-lost", "still-waiting"],
         id="llama-index-approval-unsaved",
+        since=_OLDEST,
         title="A crash in an approved tool loses the approval",
         explanation="""The tool asks and acts in one step, and the snapshots that are taken while it
         acts do not hold the answer. The restored run waits again. We found no report of this.""",
         example="agent/kill-after-reply",
         reproduction=f"{_SCRIPTS}approvals.py",
+        workaround=_RECIPE,
     ),
     Known(
         ["EO"],
-        "Pass streaming=False to the agent, or check the arguments in each tool.",
+        "In take_step, parse the arguments of each tool call as JSON, and raise if that fails.",
         faults=["stream-cut"],
         id="llama-index-cut-call-runs",
+        since=_OLDEST,
         title="A tool runs though its arguments never arrived",
         explanation="""When the model's stream ends inside a tool call, the JSON that has arrived is
         completed by a guess. The tool gets `None` for the unfinished argument, whatever its type,
         and nothing raises. We found no report of this.""",
         example="agent/stream-cut",
         reproduction=f"{_SCRIPTS}cut_stream.py",
+        workaround=_RECIPE,
     ),
 )
 
@@ -66,8 +78,12 @@ AGENT = agent_target(
     "llama-index/agent",
     "llama_index.agent:LlamaIndexAgent",
     "A FunctionAgent whose tools ask with wait_for_event, under the documented checkpoint loop",
-    requires=("llama-index-core>=0.14.7", "llama-index-llms-openai-like>=0.8.1"),
-    also_report=("llama-index-workflows", "pydantic"),
+    requires=(
+        "llama-index-core>=0.14.7",
+        "llama-index-workflows>=2.17.0",
+        "llama-index-llms-openai-like>=0.7.1",
+    ),
+    also_report=("pydantic",),
     calls={
         "start": "agent.run(message), saving handler.ctx.to_dict() at each NOT_RUNNING",
         "recover": "agent.run(ctx=Context.from_dict(agent, newest_snapshot))",
@@ -78,4 +94,9 @@ AGENT = agent_target(
         "Ask for the approval inside the tool, with wait_for_event.",
         "Save a snapshot whenever a step ends, and find the open questions in it.",
     ),
+)
+AGENT_WITH_RECIPE = AGENT.workaround(
+    "llama-index-agent",
+    "resume_conformance.adapters.llama_index.agent_workaround:WithRecipe",
+    "adapters/llama_index/agent_recipe.py",
 )

@@ -2,7 +2,7 @@
 
 from resume_conformance import Target
 from resume_conformance.adapters.llama_index import known_issues
-from resume_conformance.adapters.llama_index.agent_row import AGENT
+from resume_conformance.adapters.llama_index.agent_row import AGENT, AGENT_WITH_RECIPE
 
 _PACKAGE = "resume_conformance.adapters.llama_index"
 _SNAPSHOT_CALLS = {
@@ -90,4 +90,4 @@ def resume_conformance_targets() -> list[Target]:
         ),
     ]
     factory, recipe = f"{_PACKAGE}.workaround:WithRecipe", "adapters/llama_index/recipe.py"
-    return [*rows, AGENT, rows[1].workaround("llama-index", factory, recipe)]
+    return [*rows, AGENT, rows[1].workaround("llama-index", factory, recipe), AGENT_WITH_RECIPE]

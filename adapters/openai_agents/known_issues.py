@@ -9,6 +9,7 @@ KNOWN = (
         "on one of the SDK's integrations with a durable engine.",
         faults=["kill-then-message"],
         id="openai-agents-call-unsaved",
+        since="openai-agents 0.18.1 or earlier",
         title="A crash in a tool leaves no trace of its call",
         explanation="""A session gets a tool call only together with its result. When the user
         writes again after a crash, the model cannot know that the tool has run, and calls it again

@@ -8,6 +8,7 @@ HISTORY = (
         "Run the agent with DBOSDurability, and let its recovery end before the next message.",
         faults=["kill-then-message"],
         id="pydantic-ai-run-unsaved",
+        since="pydantic-ai-slim 2.14.0 or earlier",
         title="A crash loses the whole run's messages",
         explanation="""The docs save the messages from a run's result. When the user writes again
         after a crash, the model cannot know that a tool has run, and calls it again with a new id.

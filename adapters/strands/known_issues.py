@@ -2,6 +2,7 @@
 
 from resume_conformance import Known
 
+_OLDEST = "strands-agents 1.51.0 or earlier"
 _SCRIPT = "examples/reproductions/strands_crash_and_race.py"
 
 _OVERLAP = Known(
@@ -10,6 +11,7 @@ _OVERLAP = Known(
     "the invocation ends.",
     codes=["consumed-twice", "answer-replaced"],
     id="strands-answers-overlap",
+    since=_OLDEST,
     title="Answers that overlap all take effect",
     explanation="""An `Agent` reads its session when it is built, and nothing claims an interrupt.
     Each process that answers it runs the tool, and so does a duplicate that arrives while the tool
@@ -25,6 +27,7 @@ _ANSWER_UNSAVED = Known(
     codes=["refused"],
     errors=["TypeError"],
     id="strands-answer-unsaved",
+    since=_OLDEST,
     title="A crash in an approved tool loses the approval",
     explanation="""Nothing is saved between an answer and its tool's result, even with
     `save_latest_on="message"`. The restored agent still waits, and raises a `TypeError` for any
@@ -39,6 +42,7 @@ _UNSAVED = Known(
     faults=["kill-*", "lagging-store"],
     announced="https://strandsagents.com/docs/api/python/strands.session.snapshot_session_manager/",
     id="strands-invocation-unsaved",
+    since=_OLDEST,
     title="By default, a crash loses the whole invocation",
     explanation="""A snapshot is saved when an invocation ends. After a crash there is nothing to go
     on with, and when the user writes again, the model calls the tool again with a new id. We found

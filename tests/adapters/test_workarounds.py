@@ -37,7 +37,7 @@ def test_the_workaround_passes_the_example_of_its_cause(runner, workaround, exam
 
 
 @pytest.mark.parametrize(
-    "recipe", sorted(ROOT.glob("adapters/*/recipe.py")), ids=lambda p: p.parent.name
+    "recipe", sorted(ROOT.glob("adapters/*/*recipe.py")), ids=lambda p: f"{p.parent.name}/{p.stem}"
 )
 def test_a_recipe_needs_nothing_of_ours(recipe):
     imports = [n for n in ast.walk(ast.parse(recipe.read_text())) if isinstance(n, ast.ImportFrom)]

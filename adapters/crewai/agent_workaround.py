@@ -1,0 +1,20 @@
+"""Runs the scenarios through `agent_recipe.py`."""
+
+from resume_conformance import AgentRun, Finished, Outcome, watch_writes
+from resume_conformance.adapters.crewai.agent import CheckpointedAgent, clerk
+from resume_conformance.adapters.crewai.agent_recipe import SavedKickoff
+
+
+class WithRecipe(CheckpointedAgent):
+    def open(self, run: AgentRun) -> None:
+        super().open(run)
+        self.saved = SavedKickoff(clerk(run), run.store / "kickoff.pickle")
+        watch_writes(run, self.saved, "save")
+
+    def start(self, run: AgentRun) -> Outcome:
+        self.saved.start(run.message)
+        return Finished(None)
+
+    def recover(self, run: AgentRun) -> Outcome:
+        self.saved.recover()
+        return Finished(None)
