@@ -331,8 +331,9 @@ SWEEP_CODES = {
         "EO",
         "changed-data",
         "Your own check failed",
-        "Write each row under a unique key that a recovery finds again, or in the same "
-        "transaction that marks the step as done.",
+        "If it fails with no fault, mend the check, the config or the program first. Write a row "
+        "under a unique key that a recovery finds again, or in the transaction that marks its "
+        "step as done. Write a file under another name, and then rename it.",
     ),
     "rejected-ran": Code(
         "CO",

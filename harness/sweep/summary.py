@@ -7,12 +7,13 @@ from pathlib import Path
 from resume_conformance.reports.digest import reasons_of, verdict_of, violations_of
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.matrix import INCOMPLETE
-from resume_conformance.reports.results import Results, Trial
+from resume_conformance.reports.results import Finding, Results, Trial
 from resume_conformance.reports.text import counted, printable
 
 SAFE, FOUND, UNTESTED = 0, 1, 3
 _WORDS = {"pass": "safe", "fail": "UNSAFE"}
 _EXAMPLES, _CALLS_SHOWN = 3, 30
+_OWN_ERRORS = ("verify-failed", "recovery-failed", "reply-failed", "pause-lost")
 
 
 def exit_status(results: Results) -> int:
@@ -57,14 +58,18 @@ def _findings(results: Results) -> Iterator[list[str]]:
     for violation in violations_of(results.trials):
         found = [(trial, finding) for finding, trial in violation.found]
         lines = [f"{violation.finding.code}, at {counted(len(violation.trials), 'point')}"]
-        # One example for each call: a message begins with the call, and goes on with its keys.
-        examples = {f.message.partition(": ")[0]: (t, f) for t, f in reversed(found)}
+        examples = {_subject(f): (t, f) for t, f in reversed(found)}
         shown = sorted(examples.values(), key=found.index)
         for trial, finding in shown[:_EXAMPLES]:
             lines += [f"  {trial.summary}:", f"    {finding.message}"]
         if len(shown) > _EXAMPLES:
             lines.append(f"  The report has {len(shown) - _EXAMPLES} more like these.")
         yield [*lines, f"  Fix: {found[0][1].advice}", f"  Rerun: {found[0][0].rerun}"]
+
+
+def _subject(finding: Finding) -> str:
+    """One example is shown for each call, with which a message begins, or for each own error."""
+    return finding.message if finding.code in _OWN_ERRORS else finding.message.partition(": ")[0]
 
 
 def _doubts(results: Results) -> Iterator[list[str]]:

@@ -104,6 +104,21 @@ def test_a_check_that_fails_only_after_a_crash(sweep):
     assert list(codes(results).values()) == [["verify-failed"]] * 2
 
 
+def test_each_different_error_of_a_check_is_shown(sweep):
+    def program(run):
+        for name in ("charges", "mails"):
+            with (run.state_dir / "ledger").open("a") as ledger:
+                ledger.write("row\n")
+            call(run, f"/{name}", run.id + name)
+
+    def verify(run):
+        if (rows := (run.state_dir / "ledger").read_text().count("row")) != 2:
+            raise ValueError(f"{rows} rows")
+
+    shown = summary(sweep(program, verify=verify))
+    assert ("3 rows" in shown, "4 rows" in shown) == (True, True)
+
+
 @pytest.mark.parametrize("addressed", [True, False])
 def test_an_earlier_answer_while_a_later_question_is_open(sweep, addressed):
     def recover(run):
