@@ -66,6 +66,7 @@ class ToolCall(_Table, frozen=True):
 class ModelTurn(_Table, frozen=True):
     say: str = ""
     tools: tuple[ToolCall, ...] = ()
+    contains: str = ""
 
 
 class Model(_Table, frozen=True):

@@ -1,11 +1,11 @@
 """What a sweep keeps of a request: the names of its fields, and digests of their values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from resume_conformance.harness.mock import model
 from resume_conformance.harness.mock.request import MADE_UP, PATH_FIELD, Names, Request
-from resume_conformance.harness.mock.routes import Route, ServiceConfig
+from resume_conformance.harness.mock.routes import ModelTurn, Route, ServiceConfig
 from resume_conformance.harness.mock.service import unscripted_model_api
 from resume_conformance.harness.recording.redact import HIDDEN, Redactor
 from resume_conformance.harness.sweep import clock
@@ -34,16 +34,30 @@ def counted_as(route: Route) -> str:
 
 def play_model(request: Request, conversation: model.Conversation, config: ServiceConfig) -> None:
     """Make it a call of the scripted model, which is known by its turn and may be repeated."""
-    turns, number = config.model.turn, conversation.turns
-    request.label, request.kind = f"model {number + 1}", "repeatable"
+    number, turn = _turn_for(request, conversation.turns, config.model.turn)
+    request.label, request.kind = f"model {number}", "repeatable"
     request.key, request.fields = "", {}
-    if not conversation.unpaired and (number < len(turns) or not turns[-1].tools):
-        turn = turns[min(number, len(turns) - 1)]
+    if turn and not conversation.unpaired:
         calls = (
             model.ToolUse(model.new_call_id(conversation.api), t.name, t.arguments)
             for t in turn.tools
         )
         request.reply = model.Reply(turn.say, tuple(calls))
+
+
+def _turn_for(
+    request: Request, answered: int, turns: Sequence[ModelTurn]
+) -> tuple[int, ModelTurn | None]:
+    """The turn, and its number in the config. Past the end, a last `say` is said again."""
+    texts = [*request.fields.values()]
+    for number, turn in enumerate(turns, 1):
+        if turn.contains and any(turn.contains in text for text in texts):
+            return number, turn
+    in_order = [(number, turn) for number, turn in enumerate(turns, 1) if not turn.contains]
+    if answered < len(in_order):
+        return in_order[answered]
+    last = next((turn for _, turn in in_order[-1:] if not turn.tools), None)
+    return len(turns) + answered - len(in_order) + 1, last
 
 
 def described(request: Request, names: Names, redact: Redactor) -> Requested:

@@ -138,6 +138,21 @@ def test_a_key_from_a_tool_call_id_must_be_saved(sweep):
     assert kinds(unsaved) == {"key-changed"}
 
 
+def test_a_turn_can_be_picked_by_a_text_in_the_request(sweep):
+    def program(run):
+        def ask(text):
+            messages = [{"role": "user", "content": text}]
+            answer = request(run, "/v1/chat/completions", model="any", messages=messages)
+            return answer["choices"][0]["message"]["content"]
+
+        assert [ask('Is "größe" spam?'), ask("Greet them.")] == ["No.", "Hello."]
+
+    turns = [{"contains": '"größe"', "say": "No."}, {"say": "Hello."}]
+    results = sweep(program, verify=lambda: None, config={"model": {"turn": turns}})
+    assert exit_status(results) == 0
+    assert [t.scenario for t in results.trials[::2]] == ["model-1/before", "model-2/before"]
+
+
 def test_an_unscripted_model_says_how_to_script_it(sweep):
     results = sweep(agent(True))
     assert (exit_status(results), "[[model.turn]]" in summary(results)) == (3, True)
