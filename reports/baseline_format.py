@@ -17,7 +17,7 @@ from resume_conformance.reports.text import printable
 
 T = TypeVar("T")
 
-FORMAT = 2
+FORMAT = 3
 _VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "unknown", "unsupported")
 
 

@@ -147,6 +147,7 @@ class Wrote(TypedEvent, tag="write"):
 
 class Disturbed(TypedEvent):
     """`fault` is an index into the scenario's faults, and `cause` completes "after ...".
+    `trigger` is the class of the fault, a key of `triggers.TRIGGERS`.
 
     A worker is `settled` if its store writes were over, and `quiet` if its parallel steps had got
     as far as they could too. Each is None where it has no meaning.
@@ -154,6 +155,7 @@ class Disturbed(TypedEvent):
 
     fault: int | None = None
     kind: str = ""
+    trigger: str = ""
     cause: str = ""
     settled: bool | None = None
     quiet: bool | None = None

@@ -73,7 +73,7 @@ class Answer:
     @property
     def headline(self) -> str:
         if self.kind == "yes":
-            return ", ".join(filter(None, ["Yes", TRIGGERS[self.condition][0]]))
+            return ", ".join(filter(None, ["Yes", TRIGGERS[self.condition]]))
         if self.kind == "unjudged":
             return f"Could not be judged: {_WHY_UNJUDGED[self.condition]}"
         return "No, unless the service ignores idempotency keys" if self.kind == "keys" else "No"

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from resume_conformance.reports.history import Event
 
-FORMAT = 2
+FORMAT = 3
 # The version of the set of built-in targets and scenarios. It rises in a release that adds one.
-CATALOG = 2
+CATALOG = 3
 
 Property: TypeAlias = Literal["PC", "EO", "FD", "CV", "CO", "RD", "LV"]
 Verdict: TypeAlias = Literal["fail", "error", "unknown", "pass", "unsupported"]

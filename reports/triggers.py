@@ -1,33 +1,44 @@
 """What it took for harm to happen, in a word or two."""
 
-from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.matrix import is_sweep
 from resume_conformance.reports.results import Trial
 
-# From the most ordinary to the rarest. Each has its words, and globs for its kinds of fault.
-# A kind that none of them matches is only "a fault".
-TRIGGERS: dict[str, tuple[str, tuple[str, ...]]] = {
-    "no fault": ("with no fault at all", ()),
-    "crash": ("after a crash", ("kill*", "sig*", "recover-*", "lagging-store", "new-message")),
-    "pause": ("after a pause for an answer", ("slow-store",)),
-    "exception": (
-        "after an exception",
-        ("*exception", "*-error", "*-fails", "*-raises", "stream-cut"),
-    ),
-    "extra reply": ("after a repeated or racing reply", ("*-reply", "*-replies", "*duplicate")),
-    "race": ("when two workers have one run", ("slow-call", "racing-threads")),
-    "fork": ("after a fork", ("fork*",)),
-    "redeploy": ("after a redeploy", ("redeploy*",)),
-    "bad value": ("after a step returns a bad value", ("invalid-state",)),
-    "bad store": (
-        "with a damaged or missing store",
-        ("erase", "cut", "empty", "stateless", "reply-to-missing-run"),
-    ),
-    "fault": ("after a fault", ("*",)),
-    "": ("", ()),
+# From the most ordinary to the rarest.
+TRIGGERS = {
+    "no fault": "with no fault at all",
+    "crash": "after a crash",
+    "pause": "after a pause for an answer",
+    "exception": "after an exception",
+    "extra reply": "after a repeated or racing reply",
+    "race": "when two workers have one run",
+    "fork": "after a fork",
+    "redeploy": "after a redeploy",
+    "bad value": "after a step returns a bad value",
+    "bad store": "with a damaged or missing store",
+    "fault": "after a fault",
+    "": "",
+}
+# Events of formats 1 and 2 have only their kind of fault. These are all that those formats had.
+_STORED_KINDS = {
+    "crash": """
+        kill-on-entry kill-request-lost kill-during-call kill-after-call sigterm sigint
+        kill-before-write kill-after-write recover-finished recover-parked lagging-store
+        kill-then-message""",
+    "exception": """
+        exception write-error router-error model-error stream-cut lost-response-error 500-error
+        503-error 429-error""",
+    "extra reply": """
+        racing-replies conflicting-replies duplicate-reply unaddressed-duplicate late-reply
+        free-replies""",
+    "race": "racing-threads slow-call",
+    "fork": "fork fork-with-answer",
+    "bad value": "invalid-state",
+    "bad store": "reply-to-missing-run erase cut empty stateless",
+    "redeploy": "redeploy-add redeploy-drop",
+    "pause": "slow-store",
 }
 
 
@@ -49,11 +60,9 @@ def trigger_of(trial: Trial, seq: int) -> str:
 
 
 def _trigger(before: Event, event: Event) -> str:
+    if (trigger := event.detail.get("trigger")) in tuple(TRIGGERS):
+        return str(trigger)
     if event.kind == "kill" and "kind" not in event.detail:
         return "pause" if before.kind == "outcome" else "crash"
-    kind = str(event.detail.get("kind"))
-    return next(
-        name
-        for name, (_, globs) in TRIGGERS.items()
-        if any(fnmatchcase(kind, glob) for glob in globs)
-    )
+    kind = event.detail.get("kind")
+    return next((name for name, kinds in _STORED_KINDS.items() if kind in kinds.split()), "fault")

@@ -10,6 +10,10 @@ Judged: TypeAlias = Literal["PC", "EO", "FD", "CV", "CO", "RD"]
 # What happens to the store between a kill and its recovery.
 Aftermath: TypeAlias = Literal["", "copy", "erase", "cut", "empty", "stateless"]
 Group: TypeAlias = Literal["crash", "reply", "fork", "bad-value", "bad-store", "timing", "by-name"]
+Trigger: TypeAlias = Literal[
+    "crash", "pause", "exception", "extra reply", "race", "fork", "redeploy", "bad value",
+    "bad store", "fault",
+]  # fmt: skip
 
 
 class Kind(NamedTuple):
@@ -17,10 +21,12 @@ class Kind(NamedTuple):
 
     `place` is what a fault's `at` names; a "call" is a step that calls, and a "turn" is a model's.
     `words` complete "after ...". `explore` draws a `group` together, and never "by-name".
+    Reports name the `trigger`, the class of the fault.
     """
 
     place: Literal["step", "call", "turn", "question", "run"]
     group: Group
+    trigger: Trigger
     words: str
     needs: tuple[Ability, ...] = ()
 
@@ -37,64 +43,101 @@ _RACE: tuple[Ability, ...] = ("concurrent-replies",)
 _TYPED: tuple[Ability, ...] = ("typed-state",)
 
 KINDS: dict[str, Kind] = {
-    "kill-on-entry": Kind("step", "crash", "a crash on entering {at}", _KILL),
+    "kill-on-entry": Kind("step", "crash", "crash", "a crash on entering {at}", _KILL),
     "kill-request-lost": Kind(
-        "call", "crash", "a crash during {at}'s call, which was not applied", _KILL
+        "call", "crash", "crash", "a crash during {at}'s call, which was not applied", _KILL
     ),
-    "kill-during-call": Kind("call", "crash", "a crash during {at}'s call", _KILL),
-    "kill-after-call": Kind("call", "crash", "a crash after {at}'s call", _KILL),
-    "sigterm": Kind("step", "crash", "SIGTERM on entering {at}", _KILL),
-    "sigint": Kind("step", "crash", "SIGINT on entering {at}", _KILL),
-    "kill-before-write": Kind("run", "crash", "a crash before store write {count}", _WRITE),
-    "kill-after-write": Kind("run", "crash", "a crash after store write {count}", _WRITE),
-    "exception": Kind("step", "crash", "an exception in {at}"),
-    "recover-finished": Kind("run", "crash", "recovery of a finished run"),
-    "racing-replies": Kind("question", "reply", "{count} replies at once", _RACE),
-    "conflicting-replies": Kind("question", "reply", "a yes raced a no", _RACE),
-    "racing-threads": Kind("question", "reply", "{count} threads replied at once", _RACE),
-    "duplicate-reply": Kind("question", "reply", "a duplicate reply"),
-    "unaddressed-duplicate": Kind("question", "reply", "a duplicate reply", ("unaddressed-reply",)),
-    "late-reply": Kind("question", "reply", "a duplicate reply while the first was at work", _RACE),
-    "recover-parked": Kind("question", "reply", "recovery of a parked run"),
-    "free-replies": Kind("question", "by-name", "{count} replies at once", _RACE),
-    "fork": Kind("question", "fork", "a fork from {at}", ("fork",)),
-    "fork-with-answer": Kind("question", "fork", "a fork from {at}", ("fork-with-answer",)),
-    "invalid-state": Kind("step", "bad-value", "{at} returned a value of the wrong type", _TYPED),
+    "kill-during-call": Kind("call", "crash", "crash", "a crash during {at}'s call", _KILL),
+    "kill-after-call": Kind("call", "crash", "crash", "a crash after {at}'s call", _KILL),
+    "sigterm": Kind("step", "crash", "crash", "SIGTERM on entering {at}", _KILL),
+    "sigint": Kind("step", "crash", "crash", "SIGINT on entering {at}", _KILL),
+    "kill-before-write": Kind(
+        "run", "crash", "crash", "a crash before store write {count}", _WRITE
+    ),
+    "kill-after-write": Kind("run", "crash", "crash", "a crash after store write {count}", _WRITE),
+    "exception": Kind("step", "crash", "exception", "an exception in {at}"),
+    "recover-finished": Kind("run", "crash", "crash", "recovery of a finished run"),
+    "racing-replies": Kind("question", "reply", "extra reply", "{count} replies at once", _RACE),
+    "conflicting-replies": Kind("question", "reply", "extra reply", "a yes raced a no", _RACE),
+    "racing-threads": Kind("question", "reply", "race", "{count} threads replied at once", _RACE),
+    "duplicate-reply": Kind("question", "reply", "extra reply", "a duplicate reply"),
+    "unaddressed-duplicate": Kind(
+        "question", "reply", "extra reply", "a duplicate reply", ("unaddressed-reply",)
+    ),
+    "late-reply": Kind(
+        "question", "reply", "extra reply", "a duplicate reply while the first was at work", _RACE
+    ),
+    "recover-parked": Kind("question", "reply", "crash", "recovery of a parked run"),
+    "free-replies": Kind("question", "by-name", "extra reply", "{count} replies at once", _RACE),
+    "fork": Kind("question", "fork", "fork", "a fork from {at}", ("fork",)),
+    "fork-with-answer": Kind("question", "fork", "fork", "a fork from {at}", ("fork-with-answer",)),
+    "invalid-state": Kind(
+        "step", "bad-value", "bad value", "{at} returned a value of the wrong type", _TYPED
+    ),
     "reply-to-missing-run": Kind(
-        "question", "bad-store", "an answer to a run whose store is gone", ("erase-store",)
+        "question",
+        "bad-store",
+        "bad store",
+        "an answer to a run whose store is gone",
+        ("erase-store",),
     ),
-    "redeploy-add": Kind("question", "bad-store", "a redeploy that adds a state field", _TYPED),
-    "redeploy-drop": Kind("question", "bad-store", "a redeploy that drops a state field", _TYPED),
+    "redeploy-add": Kind(
+        "question", "bad-store", "redeploy", "a redeploy that adds a state field", _TYPED
+    ),
+    "redeploy-drop": Kind(
+        "question", "bad-store", "redeploy", "a redeploy that drops a state field", _TYPED
+    ),
     "lagging-store": Kind(
-        "call", "timing", "a crash after {at}'s call with the store lagging", _WRITE + _KILL
+        "call",
+        "timing",
+        "crash",
+        "a crash after {at}'s call with the store lagging",
+        _WRITE + _KILL,
     ),
     "slow-call": Kind(
         "call",
         "timing",
+        "race",
         "a second recovery began during {at}'s slow call",
         ("concurrent-recovery",),
     ),
-    "write-error": Kind("step", "timing", "a failed store write after {at}", _WRITE),
-    "slow-store": Kind("run", "by-name", "a pause on a slow store", _WRITE),
-    "router-error": Kind("step", "by-name", "an exception in the router that follows {at}"),
-    "model-error": Kind("turn", "by-name", "a 500 from the model in {at}", _KILL),
-    "stream-cut": Kind("turn", "by-name", "a stream that ended inside a tool call", ("streaming",)),
-    "kill-then-message": Kind(
-        "call", "by-name", "a crash during {at}'s call, and a new message", ("new-message",)
+    "write-error": Kind("step", "timing", "exception", "a failed store write after {at}", _WRITE),
+    "slow-store": Kind("run", "by-name", "pause", "a pause on a slow store", _WRITE),
+    "router-error": Kind(
+        "step", "by-name", "exception", "an exception in the router that follows {at}"
     ),
-    "partial-answer": Kind("question", "by-name", "an answer to {at} alone"),
+    "model-error": Kind("turn", "by-name", "exception", "a 500 from the model in {at}", _KILL),
+    "stream-cut": Kind(
+        "turn", "by-name", "exception", "a stream that ended inside a tool call", ("streaming",)
+    ),
+    "kill-then-message": Kind(
+        "call",
+        "by-name",
+        "crash",
+        "a crash during {at}'s call, and a new message",
+        ("new-message",),
+    ),
+    "partial-answer": Kind("question", "by-name", "fault", "an answer to {at} alone"),
     "edit-arguments": Kind(
-        "question", "by-name", "an answer that changed the arguments of {at}", ("edited-arguments",)
+        "question",
+        "by-name",
+        "fault",
+        "an answer that changed the arguments of {at}",
+        ("edited-arguments",),
     ),
 }
 
 AFTERMATHS: dict[Aftermath, Kind] = {
-    "copy": Kind("run", "crash", "the store and the service are copied", ("copy-store",)),
-    "erase": Kind("run", "bad-store", "the store was lost", ("erase-store",)),
-    "cut": Kind("run", "bad-store", "the newest checkpoint was cut short", ("damage-store",)),
-    "empty": Kind("run", "bad-store", "the newest checkpoint was emptied", ("damage-store",)),
+    "copy": Kind("run", "crash", "fault", "the store and the service are copied", ("copy-store",)),
+    "erase": Kind("run", "bad-store", "bad store", "the store was lost", ("erase-store",)),
+    "cut": Kind(
+        "run", "bad-store", "bad store", "the newest checkpoint was cut short", ("damage-store",)
+    ),
+    "empty": Kind(
+        "run", "bad-store", "bad store", "the newest checkpoint was emptied", ("damage-store",)
+    ),
     "stateless": Kind(
-        "run", "bad-store", "the newest checkpoint lost its state", ("damage-store",)
+        "run", "bad-store", "bad store", "the newest checkpoint lost its state", ("damage-store",)
     ),
 }
 

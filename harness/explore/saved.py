@@ -14,7 +14,7 @@ from resume_conformance.scenarios.faults import KINDS, Aftermath, Judged
 from resume_conformance.scenarios.rules import fair_judges, first_flaw
 from resume_conformance.scenarios.scenario import Scenario
 
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 256 << 10
 
 

@@ -13,7 +13,7 @@ from resume_conformance.reports.history import Event
 from resume_conformance.reports.matrix import matrix_of
 from resume_conformance.reports.results import CATALOG, FORMAT, Results, TargetResult, Trial
 
-_OUR_WORDS = ("status", "role", "treated_as", "kind")
+_OUR_WORDS = ("status", "role", "treated_as", "kind", "trigger")
 _CALL_IDS = {
     "same": "After a crash in a tool, the tool-call id is the same, so it can serve as a key.",
     "changed": "After a crash in a tool, the tool-call id is new, so it is no use as a key.",

@@ -104,9 +104,11 @@ class Driver:
             await self._pool.tamper("erase_store")
         elif not await self._pool.tamper("damage_store", how):
             return False
-        words = AFTERMATHS[how].words
+        words, trigger = AFTERMATHS[how].words, AFTERMATHS[how].trigger
         same = store_digest(store) == before
-        self._pool.ledger.add(Faulted(text=words, kind=how, cause=words, store_unchanged=same))
+        self._pool.ledger.add(
+            Faulted(text=words, kind=how, trigger=trigger, cause=words, store_unchanged=same)
+        )
         return True
 
     async def _recover_copies(self) -> OperationResult:

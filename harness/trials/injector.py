@@ -11,7 +11,7 @@ from resume_conformance.harness.trials.hooks import Hooks, until
 from resume_conformance.harness.trials.pool import WorkerPool
 from resume_conformance.harness.worker.messages import Operation, Place, Proceed
 from resume_conformance.reports.history import Disturbed, Faulted, Killed, Spawned
-from resume_conformance.scenarios.faults import EXCEPTIONS, SIGNALS, WRITE_KILLS, Fault
+from resume_conformance.scenarios.faults import EXCEPTIONS, KINDS, SIGNALS, WRITE_KILLS, Fault
 
 D = TypeVar("D", bound=Disturbed)
 
@@ -31,6 +31,7 @@ class Schedule:
         event.fault = next(index for index, pending in self.pending.items() if pending is fault)
         del self.pending[event.fault]
         event.kind, event.cause = fault.kind, fault.words
+        event.trigger = KINDS[fault.kind].trigger
         event.text = event.text or fault.words.replace("a crash", "SIGKILL")
         return event
 

@@ -17,7 +17,7 @@ TEXT = SAMPLE.read_text()
 
 def test_format_1_opens_whole_and_replays(tmp_path):
     save_scenario(load_scenario(SAMPLE), tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(TEXT) | {"format": 2}
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(TEXT) | {"format": 3}
     assert command("replay", SAMPLE, "--target", "reference", cwd=tmp_path).returncode == 0
     (trial,) = results_in(tmp_path)["trials"]
     assert set(trial["verdicts"].values()) == {"pass"}
@@ -40,7 +40,7 @@ def nested(depth):
     ("text", "message"),
     [
         (TEXT[:300], "cut short"),
-        (TEXT.replace('"format": 1', '"format": 3'), "format 3"),
+        (TEXT.replace('"format": 1', '"format": 4'), "format 4"),
         (TEXT.replace('"rounds": 2', '"rounds": 1000000000'), "1 to 10 rounds"),
         (TEXT.replace('"count": 2', '"count": 5000'), "from 2 to 64"),
         (TEXT.replace('"at": "approve"', '"at": "send"'), "must be `at` one of: approve"),

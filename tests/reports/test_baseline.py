@@ -27,7 +27,7 @@ def test_the_file_is_sorted_with_one_line_to_a_trial(path, make):
     update_baseline(path, make.results(*trials, created="today"))
     assert path.read_text().splitlines() == [
         "{",
-        '  "format": 2,',
+        '  "format": 3,',
         '  "catalog": 1,',
         '  "targets": {',
         '    "acme/sync": {',

@@ -124,6 +124,6 @@ def test_the_schema_takes_real_results_and_refuses_others():
     validator = jsonschema.Draft202012Validator(results_schema())
     document = json.loads(encode_results(load_results(RESULTS)))
     validator.validate(document)
-    assert not validator.is_valid(document | {"format": 3})
+    assert not validator.is_valid(document | {"format": 4})
     document["trials"][0]["verdicts"]["XX"] = "pass"
     assert not validator.is_valid(document)

@@ -1,4 +1,5 @@
-"""What release 0.1.0 (commit 831a62c) wrote must keep working. Never edit the files in format-1."""
+"""What a release wrote must keep working: format 1 is from commit 831a62c, and format 2 from
+0049a68. Never edit those files."""
 
 import json
 import shutil
@@ -14,7 +15,12 @@ from resume_conformance.reports.baseline import load_baseline
 from resume_conformance.reports.compare import compare
 from resume_conformance.reports.results_file import load_results
 
-FILES = Path(__file__).with_name("format-1")
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(params=["format-1", "format-2"])
+def files(request):
+    return HERE / request.param
 
 
 def holds(whole, part):
@@ -27,10 +33,10 @@ def holds(whole, part):
 
 
 @pytest.mark.parametrize("name", ["results.json", "sweep-results.json"])
-def test_results_open_whole_and_are_drawn(name, tmp_path):
-    main(["report", str(FILES / name), "--out", str(tmp_path)])
-    old = json.loads((FILES / name).read_text())
-    assert old.pop("format") == 1
+def test_results_open_whole_and_are_drawn(files, name, tmp_path):
+    main(["report", str(files / name), "--out", str(tmp_path)])
+    old = json.loads((files / name).read_text())
+    assert f"format-{old.pop('format')}" == files.name
     assert holds(json.loads((tmp_path / "results.json").read_text()), old)
     messages = [finding["message"] for trial in old["trials"] for finding in trial["findings"]]
     assert messages
@@ -39,21 +45,21 @@ def test_results_open_whole_and_are_drawn(name, tmp_path):
         assert all(message in text for message in messages)
 
 
-def test_the_baseline_agrees_with_its_results():
-    baseline = load_baseline(FILES / "baseline.json")
-    assert not compare(baseline, load_results(FILES), lambda *entry: True).changes
+def test_the_baseline_agrees_with_its_results(files):
+    baseline = load_baseline(files / "baseline.json")
+    assert not compare(baseline, load_results(files), lambda *entry: True).changes
 
 
-def test_the_saved_scenario_shows_its_violation_again(tmp_path):
+def test_the_saved_scenario_shows_its_violation_again(files, tmp_path):
     targets = ("--target=control/effect-replay", "--target=reference/sqlite")
-    done = command("replay", FILES / "scenario.json", *targets, cwd=tmp_path)
+    done = command("replay", files / "scenario.json", *targets, cwd=tmp_path)
     assert done.returncode == 1, done.output
     verdicts = {target: given["PC"] for (target, _), given in verdicts_in(tmp_path).items()}
     assert verdicts == {"control/effect-replay": "fail", "reference/sqlite": "pass"}
 
 
 def test_the_scaffolded_adapter_runs_unchanged(tmp_path):
-    package = shutil.copytree(FILES / "resume-conformance-acme", tmp_path / "package")
+    package = shutil.copytree(HERE / "format-1/resume-conformance-acme", tmp_path / "package")
     # What an installer would write, without the seconds that a build takes.
     project = tomllib.loads((package / "pyproject.toml").read_text())["project"]
     [(name, module)] = project["entry-points"]["resume_conformance"].items()

@@ -1,0 +1,181 @@
+"""The findings of a trial."""
+
+from resume_conformance.reports.codes.code import Code
+
+TRIAL_CODES = {
+    "step-repeated": Code(
+        "PC",
+        "repeated-work",
+        "A finished step ran again",
+        "Use a mode that saves after every step, or make each step safe to repeat.",
+    ),
+    "state-lost": Code(
+        "PC",
+        "changed-data",
+        "A later step did not see what a finished one wrote",
+        "Keep what later steps need in a store of your own, under the run's id.",
+    ),
+    "effect-doubled": Code(
+        "EO",
+        "twice",
+        "A call took effect twice",
+        "Derive idempotency keys from the run's id, not from state that a step made.",
+    ),
+    "call-repeated": Code(
+        "EO",
+        "repeated-request",
+        "A finished call was sent again",
+        "Send an idempotency key with every call, to a service that honours it.",
+    ),
+    "effect-missing": Code(
+        "EO",
+        "lost",
+        "The run claimed success without a call",
+        "Confirm each call with the service before you treat the run as done.",
+    ),
+    "fork-answer-ignored": Code(
+        "FD",
+        "unapproved",
+        "A fork did not use its own answer",
+        "Do not fork this framework's runs; start a new one from the saved state instead.",
+    ),
+    "fork-token-changed": Code(
+        "FD",
+        "unapproved",
+        "A fork acted on a new draft",
+        "Do not fork this framework's runs; start a new one from the saved state instead.",
+    ),
+    "forks-differ": Code(
+        "FD",
+        "changed-data",
+        "Equal forks ended differently",
+        "Do not fork this framework's runs; start a new one from the saved state instead.",
+    ),
+    "invalid-seen": Code(
+        "CV",
+        "changed-data",
+        "A value that breaks the schema got through",
+        "Validate what a step returns inside that step.",
+    ),
+    "store-rejected": Code(
+        "CV",
+        "lost",
+        "The run could not load its own store",
+        "Validate what a step returns inside it, and keep old fields in the schema.",
+    ),
+    "value-changed": Code(
+        "CV",
+        "changed-data",
+        "A value came back changed",
+        "Keep only JSON types in the state, and convert at the edges of each step.",
+    ),
+    "value-dropped": Code(
+        "CV",
+        "changed-data",
+        "A value was silently not saved",
+        "Keep only JSON types in the state, and watch the logs for skipped saves.",
+    ),
+    "default-missing": Code(
+        "CV",
+        "changed-data",
+        "A new field did not get its default",
+        "Read a new field with a fallback until the older runs have ended.",
+    ),
+    "silent-restart": Code(
+        "CV",
+        "lost",
+        "The run silently started again",
+        "Check that the run's checkpoint exists and loads before you resume it.",
+    ),
+    "damage-unnoticed": Code(
+        "CV",
+        "lost",
+        "A damaged store was used without an error",
+        "Check that the run's checkpoint exists and loads before you resume it.",
+    ),
+    "unanswered-entry": Code(
+        "CO",
+        "unapproved",
+        "A step ran without its answer",
+        "Check for the answer at the top of the step that needs it.",
+    ),
+    "answer-strayed": Code(
+        "CO",
+        "unapproved",
+        "An answer reached another question",
+        "Put the question's id in each answer, and check it before you resume.",
+    ),
+    "draft-swapped": Code(
+        "CO",
+        "unapproved",
+        "A step acted on something other than what was approved",
+        "Put the draft's id in the answer, and compare it in the step that acts.",
+    ),
+    "consumed-twice": Code(
+        "CO",
+        "repeated-request",
+        "One answer was acted on twice",
+        "Let one reply through for each question, with a unique key in a database of your own.",
+    ),
+    "answer-replaced": Code(
+        "CO",
+        "changed-data",
+        "An answer was replaced after it was acted on",
+        "Let one reply through for each question, with a unique key in a database of your own.",
+    ),
+    "answer-lost": Code(
+        "CO",
+        "lost",
+        "An answer was lost",
+        "Save each answer yourself before you hand it over, and replay it on recovery.",
+    ),
+    "copies-differ": Code(
+        "RD",
+        "repeated-work",
+        "Two copies of a store recovered differently",
+        "Do not rely on where recovery begins: make every step safe to repeat.",
+    ),
+    "refused": Code(
+        "LV",
+        "lost",
+        "The run could not go on",
+        "Alert on this error, and keep enough outside the run to finish it by hand.",
+    ),
+    "still-waiting": Code(
+        "LV",
+        "lost",
+        "The run still waits for an answer that it has had",
+        "Save each answer yourself, and give it again if the run asks again.",
+    ),
+    "hung": Code("LV", "lost", "The run hung", "Put a timeout around recovery, and alert on it."),
+    "false-finish": Code(
+        "LV",
+        "lost",
+        "The run claimed success with work left undone",
+        "Check the result for every step's work before you treat the run as done.",
+    ),
+    "no-refusal": Code(
+        "LV",
+        "lost",
+        "The run went on though its store was gone",
+        "Check that the run's checkpoint exists and loads before you resume it.",
+    ),
+    "rejected-ran": Code(
+        "CO",
+        "unapproved",
+        "A tool ran though its answer was no",
+        "Save each answer yourself, under the call's id, and check it at the top of the tool.",
+    ),
+    "arguments-broken": Code(
+        "EO",
+        "changed-data",
+        "A tool ran with arguments that the model never finished",
+        "Run no tool from a streamed answer that has no finish reason, or do not stream.",
+    ),
+    "history-refused": Code(
+        "LV",
+        "lost",
+        "The saved messages are refused by the model's API",
+        "Before you send a saved history, run each tool call that has no result, or give it one.",
+    ),
+}
