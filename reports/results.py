@@ -40,7 +40,8 @@ class Finding(Struct, frozen=True, forbid_unknown_fields=True):
 
     `events` are indexes into the trial's history. `announced` is the address at which the
     framework's own docs say that this happens. `cause` is the id of one of its target's causes,
-    if it is a known one, and `harm` says what it costs a user.
+    if it is a known one, and `harm` says what it costs a user. In a sweep, `call` names the call
+    that it is about, such as "POST /emails".
     """
 
     property: Property
@@ -51,6 +52,7 @@ class Finding(Struct, frozen=True, forbid_unknown_fields=True):
     announced: str = ""
     cause: str = ""
     harm: Literal[Harm, ""] = ""
+    call: str = ""
 
 
 class Cause(Struct, frozen=True, forbid_unknown_fields=True):
@@ -124,7 +126,8 @@ class TargetResult(Struct, frozen=True, forbid_unknown_fields=True):
 
     `user_must` is what its adapter does that a user would have to do too. `workaround_for` names
     the target to which this row applies a recipe. `clean_runs` are the histories with which a
-    sweep's points are compared.
+    sweep's points are compared. A sweep says in phrases what it `checked`, what was `not_checked`,
+    and what the user's own options `left_out`.
     """
 
     id: str
@@ -138,6 +141,9 @@ class TargetResult(Struct, frozen=True, forbid_unknown_fields=True):
     user_must: tuple[str, ...] = ()
     workaround_for: str = ""
     clean_runs: tuple[tuple[Event, ...], ...] = ()
+    checked: tuple[str, ...] = ()
+    not_checked: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
 
 
 class Results(Struct, frozen=True, forbid_unknown_fields=True):
