@@ -22,14 +22,14 @@ USER = {"role": "user", "content": "Go."}
 @pytest.fixture(scope="module")
 def server():
     """Asks for CALLS, and says "Done." once it has results."""
-    state = SimpleNamespace(seen=None, cut=False, url="")
+    state = SimpleNamespace(seen=None, cut=False, at_limit=False, url="")
 
     async def answer(request):
         api = model.api_of(request.path)
         seen = state.seen = model.read(api, await request.json())
         if seen.unpaired:
             return web.json_response(model.error(api, 400, seen.unpaired), status=400)
-        reply = Reply("Done.") if seen.results else Reply("On it.", CALLS)
+        reply = Reply("Done.") if seen.results else Reply("On it.", CALLS, state.at_limit)
         if not seen.stream:
             return web.json_response(model.document(seen, reply))
         text = "".join(frame(event) for event in model.events(seen, reply, state.cut))
@@ -192,6 +192,18 @@ def test_a_cut_stream_ends_inside_the_first_calls_arguments(sdk, server, monkeyp
     events = [event.to_json() for event in sdk.api.create(**sdk.request([USER]), stream=True)]
     assert json.dumps('{"order": ') in events[-1]
     assert '"c2"' not in "".join(events)
+
+
+@pytest.mark.parametrize("stream", [False, True], ids=["plain", "streamed"])
+def test_an_answer_at_its_token_limit_says_so(sdk, server, monkeypatch, stream):
+    monkeypatch.setattr(server, "at_limit", True)
+    response = sdk.api.create(**sdk.request([USER]), stream=stream)
+    parts = list(response) if stream else [type(response).model_validate(response.to_dict())]
+    text = "".join(part.to_json() for part in parts)
+    reason = {Chat: "length", Responses: "max_output_tokens", Messages: "max_tokens"}[type(sdk)]
+    assert f'reason": "{reason}"' in text
+    assert (json.dumps('{"order": ') if stream or reason != "max_tokens" else '"input": {}') in text
+    assert '"c2"' not in text
 
 
 @pytest.mark.parametrize("arguments", ['{"order": ', "[1]", ""])

@@ -1,6 +1,5 @@
 """OpenAI's chat completions API."""
 
-import json
 import time
 from collections.abc import Iterator
 from itertools import groupby
@@ -14,9 +13,9 @@ from resume_conformance.harness.mock.model.conversation import (
     Json,
     Reply,
     ToolUse,
+    arguments_text,
     new_id,
     parse_arguments,
-    streamed_arguments,
     text_of,
 )
 
@@ -96,7 +95,7 @@ def _unpaired(messages: list[Message]) -> str:
 def document(reply: Reply) -> Json:
     message: Json = {"role": "assistant", "content": reply.text or None, "refusal": None}
     if reply.calls:
-        message["tool_calls"] = [_call(call, json.dumps(call.arguments)) for call in reply.calls]
+        message["tool_calls"] = [_call(c, arguments_text(c, reply.at_limit)) for c in reply.begun]
     choice = {"index": 0, "message": message, "finish_reason": _finish(reply), "logprobs": None}
     return {**_header("chat.completion"), "choices": [choice], "usage": USAGE}
 
@@ -110,9 +109,9 @@ def events(reply: Reply, cut: bool) -> Iterator[Json | str]:
     yield chunk({"role": "assistant", "content": ""})
     if reply.text:
         yield chunk({"content": reply.text})
-    for index, call in enumerate(reply.calls):
+    for index, call in enumerate(reply.begun):
         yield chunk({"tool_calls": [{"index": index, **_call(call, "")}]})
-        function = {"arguments": streamed_arguments(call, cut)}
+        function = {"arguments": arguments_text(call, cut or reply.at_limit)}
         yield chunk({"tool_calls": [{"index": index, "function": function}]})
         if cut:
             return
@@ -135,4 +134,4 @@ def _call(call: ToolUse, arguments: str) -> Json:
 
 
 def _finish(reply: Reply) -> str:
-    return "tool_calls" if reply.calls else "stop"
+    return "length" if reply.at_limit else "tool_calls" if reply.calls else "stop"

@@ -40,10 +40,17 @@ class Conversation:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """What the model says next."""
+    """What the model says next. With `at_limit` it runs out of tokens halfway through the
+    arguments of its first call, and the response says so."""
 
     text: str = ""
     calls: tuple[ToolUse, ...] = ()
+    at_limit: bool = False
+
+    @property
+    def begun(self) -> tuple[ToolUse, ...]:
+        """The calls that the model gets to."""
+        return self.calls[:1] if self.at_limit else self.calls
 
 
 def new_id(prefix: str) -> str:
@@ -65,7 +72,7 @@ def text_of(content: str | list[Json] | None) -> str:
     return content or ""
 
 
-def streamed_arguments(call: ToolUse, cut: bool) -> str:
+def arguments_text(call: ToolUse, cut: bool) -> str:
     """A call's arguments as JSON text, or the first half of it."""
     text = json.dumps(call.arguments)
     return text[: len(text) // 2] if cut else text

@@ -12,8 +12,8 @@ from resume_conformance.harness.mock.model.conversation import (
     Json,
     Reply,
     ToolUse,
+    arguments_text,
     new_id,
-    streamed_arguments,
     text_of,
 )
 
@@ -96,17 +96,18 @@ def _unpaired(turns: list[list[Block]]) -> str:
 
 def document(reply: Reply) -> Json:
     content: list[Json] = [{"type": "text", "text": reply.text}] if reply.text else []
-    content += [
-        {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
-        for call in reply.calls
-    ]
+    for call in reply.begun:
+        # The input is an object here, so it cannot hold half a value.
+        given = {} if reply.at_limit else call.arguments
+        content.append({"type": "tool_use", "id": call.id, "name": call.name, "input": given})
+    reason = "max_tokens" if reply.at_limit else "tool_use" if reply.calls else "end_turn"
     return {
         "id": new_id("msg_"),
         "type": "message",
         "role": "assistant",
         "model": MODEL,
         "content": content,
-        "stop_reason": "tool_use" if reply.calls else "end_turn",
+        "stop_reason": reason,
         "stop_sequence": None,
         "usage": USAGE,
     }
@@ -122,13 +123,14 @@ def events(reply: Reply, cut: bool) -> Iterator[Json | str]:
             delta = {"type": "text_delta", "text": block["text"]}
         else:
             begun = {**block, "input": {}}
-            arguments = streamed_arguments(next(calls), cut)
+            arguments = arguments_text(next(calls), cut or reply.at_limit)
             delta = {"type": "input_json_delta", "partial_json": arguments}
         yield {"type": "content_block_start", "index": index, "content_block": begun}
         yield {"type": "content_block_delta", "index": index, "delta": delta}
         if cut and block["type"] == "tool_use":
             return
-        yield {"type": "content_block_stop", "index": index}
+        if not (reply.at_limit and block["type"] == "tool_use"):
+            yield {"type": "content_block_stop", "index": index}
     ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
     yield {"type": "message_delta", "delta": ending, "usage": USAGE}
     yield {"type": "message_stop"}

@@ -1,6 +1,5 @@
 """OpenAI's Responses API, without the conversations that OpenAI stores for a client."""
 
-import json
 import time
 from collections.abc import Iterator
 from itertools import groupby
@@ -13,9 +12,9 @@ from resume_conformance.harness.mock.model.conversation import (
     Json,
     Reply,
     ToolUse,
+    arguments_text,
     new_id,
     parse_arguments,
-    streamed_arguments,
     text_of,
 )
 
@@ -98,8 +97,9 @@ def document(reply: Reply) -> Json:
         "object": "response",
         "created_at": int(time.time()),
         "model": MODEL,
-        "status": "completed",
-        "output": output + [_call(call) for call in reply.calls],
+        "status": "incomplete" if reply.at_limit else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if reply.at_limit else None,
+        "output": output + [_call(call, reply.at_limit) for call in reply.begun],
         "parallel_tool_calls": True,
         "tool_choice": "auto",
         "tools": [],
@@ -115,6 +115,7 @@ def events(reply: Reply, cut: bool) -> Iterator[Json | str]:
 def _events(reply: Reply, cut: bool) -> Iterator[tuple[str, Json]]:
     response = document(reply)
     begun: Json = {**response, "status": "in_progress", "output": [], "usage": None}
+    begun["incomplete_details"] = None
     yield "created", {"response": begun}
     yield "in_progress", {"response": begun}
     calls = iter(reply.calls)
@@ -126,14 +127,14 @@ def _events(reply: Reply, cut: bool) -> Iterator[tuple[str, Json]]:
         if item["type"] == "message":
             yield from _text_events(item["content"][0], {**place, "content_index": 0})
         else:
-            delta = streamed_arguments(next(calls), cut)
+            delta = arguments_text(next(calls), cut or reply.at_limit)
             yield "function_call_arguments.delta", {**place, "delta": delta}
             if cut:
                 return
             whole = {**place, "name": item["name"], "arguments": delta}
             yield "function_call_arguments.done", whole
         yield "output_item.done", {"output_index": index, "item": item}
-    yield "completed", {"response": response}
+    yield response["status"], {"response": response}
 
 
 def _text_events(part: Json, place: Json) -> Iterator[tuple[str, Json]]:
@@ -153,12 +154,12 @@ def _message(text: str) -> Json:
     }
 
 
-def _call(call: ToolUse) -> Json:
+def _call(call: ToolUse, at_limit: bool) -> Json:
     return {
         "type": "function_call",
         "id": new_id("fc_"),
-        "status": "completed",
+        "status": "incomplete" if at_limit else "completed",
         "call_id": call.id,
         "name": call.name,
-        "arguments": json.dumps(call.arguments),
+        "arguments": arguments_text(call, at_limit),
     }
