@@ -57,6 +57,8 @@ class AgentRun(Protocol):
     """What the user first writes."""
     streaming: bool
     """Whether to use the framework's streaming call."""
+    breakpoint: bool
+    """Whether to wait for approval at a static breakpoint before the tools, and in no other way."""
     tools: Sequence[Tool]
     sub_agent: SubAgent | None
 
@@ -99,6 +101,10 @@ class AgentAdapter(_Base):
 
     def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> MaybeAsync[Outcome]:
         """Answer approvals, which come in the order of `Parked` and may be only some of them."""
+        raise NotImplementedError
+
+    def release(self, run: AgentRun, asked: Asked) -> MaybeAsync[Outcome]:
+        """Let a run go on from a static breakpoint. See `AgentRun.breakpoint`."""
         raise NotImplementedError
 
     def send_message(self, run: AgentRun, text: str) -> MaybeAsync[Outcome]:

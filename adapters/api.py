@@ -88,7 +88,8 @@ class Run(Protocol):
     store: Path
     """The folder for everything that the framework persists."""
     scratch: Path
-    """A folder outside the store, which is never copied, damaged or erased."""
+    """A folder outside the store, which is never copied, damaged or erased. Racers that share
+    only the store have one each."""
     server: Mapping[str, Any]
     """What `Adapter.serve` yielded."""
     workflow: Workflow
@@ -208,6 +209,14 @@ class Adapter:
 
     def reply_unaddressed(self, run: Run, answer: str) -> MaybeAsync[Outcome | None]:
         """Answer without naming the question, where the API has that as a second form."""
+        raise NotImplementedError
+
+    def release(self, run: Run, asked: Asked) -> MaybeAsync[Outcome | None]:
+        """Let a run go on from a static breakpoint.
+
+        For a step with `breakpoint`, ask nothing: set the framework's breakpoint before the next
+        node, and report a stop there as `Parked`, with the prompt of the step's one question.
+        """
         raise NotImplementedError
 
     def fork(self, run: Run, asked: Asked) -> MaybeAsync[Outcome | None]:

@@ -28,6 +28,10 @@ Ability: TypeAlias = Literal[
     "new-message",
     "streaming",
     "sub-agent",
+    "named-start",
+    "breakpoint",
+    "changing-question",
+    "renamed-step",
 ]
 
 ABILITIES: dict[Ability, str] = {
@@ -56,4 +60,8 @@ ABILITIES: dict[Ability, str] = {
     "new-message": "a new message on the same thread",
     "streaming": "streamed answers of the model",
     "sub-agent": "an agent that is another's tool",
+    "named-start": "a start that gives the run its id",
+    "breakpoint": "a static breakpoint before a step",
+    "changing-question": "a question whose text differs each time that it is asked",
+    "renamed-step": "loading a run into code in which a step has another name",
 }

@@ -11,8 +11,8 @@ Judged: TypeAlias = Literal["PC", "EO", "FD", "CV", "CO", "RD"]
 Aftermath: TypeAlias = Literal["", "copy", "erase", "cut", "empty", "stateless"]
 Group: TypeAlias = Literal["crash", "reply", "fork", "bad-value", "bad-store", "timing", "by-name"]
 Trigger: TypeAlias = Literal[
-    "crash", "pause", "exception", "extra reply", "race", "fork", "redeploy", "bad value",
-    "bad store", "fault",
+    "crash", "pause", "exception", "extra reply", "extra start", "race", "breakpoint", "fork",
+    "redeploy", "bad value", "bad store", "fault",
 ]  # fmt: skip
 
 
@@ -69,6 +69,16 @@ KINDS: dict[str, Kind] = {
     ),
     "recover-parked": Kind("question", "reply", "crash", "recovery of a parked run"),
     "free-replies": Kind("question", "by-name", "extra reply", "{count} replies at once", _RACE),
+    "isolated-replies": Kind(
+        "question", "by-name", "extra reply", "{count} replies that shared only the store", _RACE
+    ),
+    "duplicate-start": Kind("run", "by-name", "extra start", "a second start", ("named-start",)),
+    "start-while-parked": Kind(
+        "run", "by-name", "extra start", "a second start", ("questions", "named-start")
+    ),
+    "recover-at-breakpoint": Kind(
+        "question", "by-name", "breakpoint", "recovery at a breakpoint", ("breakpoint",)
+    ),
     "fork": Kind("question", "fork", "fork", "a fork from {at}", ("fork",)),
     "fork-with-answer": Kind("question", "fork", "fork", "a fork from {at}", ("fork-with-answer",)),
     "invalid-state": Kind(
@@ -86,6 +96,9 @@ KINDS: dict[str, Kind] = {
     ),
     "redeploy-drop": Kind(
         "question", "bad-store", "redeploy", "a redeploy that drops a state field", _TYPED
+    ),
+    "redeploy-rename": Kind(
+        "question", "bad-store", "redeploy", "a redeploy that renames a step", ("renamed-step",)
     ),
     "lagging-store": Kind(
         "call",
@@ -109,6 +122,10 @@ KINDS: dict[str, Kind] = {
     "model-error": Kind("turn", "by-name", "exception", "a 500 from the model in {at}", _KILL),
     "stream-cut": Kind(
         "turn", "by-name", "exception", "a stream that ended inside a tool call", ("streaming",)
+    ),
+    "token-limit": Kind("turn", "by-name", "exception", "an answer that ended at the token limit"),
+    "token-limit-streamed": Kind(
+        "turn", "by-name", "exception", "a stream that ended at the token limit", ("streaming",)
     ),
     "kill-then-message": Kind(
         "call",
@@ -147,13 +164,21 @@ def kinds_of(group: Group) -> tuple[str, ...]:
 
 
 KILLS = ("kill-on-entry", "kill-request-lost", "kill-during-call", "kill-after-call")
-EXCEPTIONS = ("exception", "model-error", "stream-cut")
+# The faults that leave a model's answer unfinished, and how each ends it.
+ENDINGS = {"stream-cut": "cut", "token-limit": "limit", "token-limit-streamed": "limit"}
+EXCEPTIONS = ("exception", "model-error", *ENDINGS)
 ONLY_FOR_AGENTS = ("kill-then-message", "partial-answer", "edit-arguments")
 SIGNALS = ("sigterm", "sigint")
 WRITE_KILLS = ("kill-before-write", "kill-after-write")
-RACES = ("racing-replies", "conflicting-replies", "racing-threads", "free-replies")
+RACES = (
+    "racing-replies",
+    "conflicting-replies",
+    "racing-threads",
+    "free-replies",
+    "isolated-replies",
+)
 DUPLICATES = ("duplicate-reply", "unaddressed-duplicate")
-REDEPLOYS = ("redeploy-add", "redeploy-drop")
+REDEPLOYS = ("redeploy-add", "redeploy-drop", "redeploy-rename")
 FORKS = kinds_of("fork")
 DAMAGES: tuple[Aftermath, ...] = ("cut", "empty", "stateless")
 

@@ -29,6 +29,10 @@ def needs(scenario: Scenario) -> list[Ability]:
 def _shape_needs(workflow: Workflow) -> Iterator[Ability]:
     if workflow.askers:
         yield "questions"
+    if any(step.breakpoint for step in workflow.steps.values()):
+        yield "breakpoint"
+    if any(step.stamped for step in workflow.steps.values()):
+        yield "changing-question"
     if any(turn.inner for turn in workflow.turns):
         yield "sub-agent"
     # Every agent runs several calls of one turn, so its shape asks for nothing more.

@@ -98,6 +98,9 @@ def _workflow_flaws(workflow: Workflow) -> Iterator[str]:
         yield "the first step makes the token, and may neither call nor ask"
     if steps[-1].asks:
         yield "the last step may not ask, since nothing would act on the answer"
+    for step in (step for step in steps if step.breakpoint):
+        if len(step.asks) != 1 or len(steps) != len(blocks):
+            yield f"{step.name} is a breakpoint, which has one question in a plain chain of steps"
     if workflow.value not in ("", *VALUE_KINDS):
         yield f"the value must be one of {', '.join(VALUE_KINDS)}"
     if sum(isinstance(block, Loop) for block in blocks) > 1:
@@ -130,6 +133,8 @@ def _fault_flaws(workflow: Workflow, fault: Fault) -> Iterator[str]:
     if fault.place == "run":
         if fault.at:
             yield "takes no `at`"
+        if "questions" in fault.needs and not workflow.askers:
+            yield "needs a question"
         return
     if fault.at not in places:
         yield f"must be `at` one of: {', '.join(places) or 'a question, and none is asked'}"
@@ -147,6 +152,10 @@ def _placement_flaws(workflow: Workflow, fault: Fault, step: Step) -> Iterator[s
     for_agents = fault.place == "turn" or fault.kind in kinds.ONLY_FOR_AGENTS
     if for_agents and not workflow.turns:
         yield "needs an agent"
+    if fault.place == "question" and step.breakpoint != (fault.kind == "recover-at-breakpoint"):
+        yield "does not fit its question: recover-at-breakpoint is the one fault for a breakpoint"
+    if fault.kind == "redeploy-rename" and step not in workflow.blocks:
+        yield "needs a question that is in no branch, route, loop or nested workflow"
     if fault.kind == "invalid-state" and step.asks:
         yield "needs a step that does not ask, since an asking step may run again"
     if fault.then and fault.ruins_store and not any(before.calls for before in earlier):

@@ -29,11 +29,12 @@ from resume_conformance import (
 
 
 class AgentFrameworkAgent(AgentAdapter):
-    supports = ("streaming", "concurrent-replies", "write-faults")
+    supports = ("streaming", "concurrent-replies", "write-faults", "named-start")
     lacks: Mapping[Ability, str] = {
         "kill-in-step": "a session is saved between runs; for crashes the docs refer to workflows "
         "and to Durable Task",
         "edited-arguments": "a call can only be approved or rejected",
+        "breakpoint": "an agent pauses only for an approval",
         "sub-agent": "as_tool documents that an inner agent's approvals do not reach its caller",
     }
 

@@ -21,6 +21,19 @@ _KNOWN = (
     ),
     Known(
         ["LV"],
+        "While an approval request is open, refuse or hold back each new message.",
+        codes=["history-refused"],
+        faults=["start-while-parked"],
+        id="agent-framework-message-while-waiting",
+        title="A message spoils a session that waits for an approval",
+        explanation="""The model is called without the call that waits, and asks for that tool anew.
+        Once the new request is approved, its tool runs. The model is then sent the older call with
+        no result, which OpenAI's API refuses with a 400. A retried first request does this too.""",
+        example="agent/duplicate-start",
+        reproduction=_SCRIPT,
+    ),
+    Known(
+        ["LV"],
         "Keep the ids of the open approval requests, and drop an answer to any other.",
         codes=["history-refused"],
         id="agent-framework-stale-answer",

@@ -31,7 +31,12 @@ _SERVER_THREADS = 100
 
 
 class DurableTaskAdapter(Adapter):
-    supports: Collection[Ability] = (*SHAPES, "concurrent-replies", "concurrent-recovery")
+    supports: Collection[Ability] = (
+        *SHAPES,
+        "concurrent-replies",
+        "concurrent-recovery",
+        "named-start",
+    )
     lacks: Mapping[Ability, str] = {
         **NO_API,
         "kill-in-step": "the local test backend never redelivers the work of a worker that died; "

@@ -60,7 +60,10 @@ class FileAdapter(Adapter):
         "kill-in-step",
         "write-faults",
     )
-    lacks: Mapping[Ability, str] = NO_API
+    lacks: Mapping[Ability, str] = {
+        **NO_API,
+        "named-start": "Workflow.run takes no id, so a second start is another run",
+    }
 
     def open(self, run: Run) -> None:
         self._storage = Storage(run)

@@ -19,7 +19,7 @@ from resume_conformance import (
     damaged_json,
 )
 from resume_conformance.adapters.agent_framework.file import FileAdapter, Storage
-from resume_conformance.adapters.agent_framework.graph import NO_API, workflow_name
+from resume_conformance.adapters.agent_framework.graph import workflow_name
 
 Fields = dict[str, Any]
 
@@ -27,7 +27,7 @@ Fields = dict[str, Any]
 class FunctionalAdapter(FileAdapter):
     supports: Collection[Ability] = [name for name in FileAdapter.supports if name != "nested"]
     lacks: Mapping[Ability, str] = {
-        **NO_API,
+        **FileAdapter.lacks,
         "typed-state": "state lives in the workflow function's variables, with no schema",
         "nested": "a @workflow that another one runs has checkpoints and requests of its own",
     }
@@ -51,6 +51,11 @@ class FunctionalAdapter(FileAdapter):
         return Finished(outputs[-1] if outputs else None)
 
 
+def _request_id(prompt: str) -> str:
+    asked = Asked(prompt)
+    return f"{asked.question}:{asked.round}"
+
+
 def _definition(run: Run) -> Any:
     # A step that closes over variables needs a key to be replayed.
     @step(replay_key=lambda name, visit, state: f"{name}:{visit}")
@@ -58,10 +63,9 @@ def _definition(run: Run) -> Any:
         return await run.astep(run.steps()[name], state)
 
     # Checkpoints hold the results of steps, and no answer that the workflow took by itself.
-    @step(replay_key=lambda prompt: prompt)
+    @step(replay_key=_request_id)
     async def ask(prompt: str, ctx: RunContext) -> Any:
-        asked = Asked(prompt)
-        return await ctx.request_info(prompt, str, request_id=f"{asked.question}:{asked.round}")
+        return await ctx.request_info(prompt, str, request_id=_request_id(prompt))
 
     async def follow(link: Link | None, given: Fields) -> Fields:
         state, visits = dict(given), Counter[str]()

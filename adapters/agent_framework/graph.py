@@ -29,10 +29,13 @@ SHAPES: tuple[Ability, ...] = (
     "switch",
     "loop",
     "nested",
+    "changing-question",
+    "renamed-step",
 )
 NO_API: dict[Ability, str] = {
     "typed-state": "shared state has no schema, and of a message only the class is checked",
     "unaddressed-reply": "every response is keyed by its request's id",
+    "breakpoint": "a workflow pauses only for request_info",
 }
 
 

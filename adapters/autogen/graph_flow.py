@@ -23,6 +23,8 @@ class GraphFlowAdapter(TurnByTurn):
         "loop",
         "typed-state",
         "kill-in-step",
+        "changing-question",
+        "renamed-step",
     )
     lacks: Mapping[Ability, str] = {
         **TurnByTurn.lacks,

@@ -36,6 +36,8 @@ class HandoffAdapter(TurnByTurn):
         "nested",
         "typed-state",
         "kill-in-step",
+        "changing-question",
+        "renamed-step",
     )
     lacks: Mapping[Ability, str] = {
         **TurnByTurn.lacks,

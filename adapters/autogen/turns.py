@@ -22,6 +22,8 @@ class TurnByTurn(Adapter):
     lacks: Mapping[Ability, str] = {
         "questions-at-once": "an agent hands off to the user with one message, and the team stops",
         "dynamic-fan-out": "a team's participants and edges are fixed when it is built",
+        "breakpoint": "a team stops after a message, and never before an agent",
+        "named-start": "a run has no id, so a second start is another run",
         "fork": _NO_HISTORY,
         "fork-with-answer": _NO_HISTORY,
         "write-faults": _OWN_STORAGE,

@@ -57,7 +57,7 @@ class Reviewer(SyncHumanInputProvider):
 
 
 class CheckpointedCrew(Adapter):
-    supports = ("kill-in-step", "write-faults", "concurrent-recovery")
+    supports = ("kill-in-step", "write-faults", "concurrent-recovery", "changing-question")
     lacks: Mapping[Ability, str] = {
         "questions-in-one-step": "a task has one review, and no checkpoint between its rounds",
         "questions-at-once": "a Crew has one console prompt",
@@ -65,6 +65,9 @@ class CheckpointedCrew(Adapter):
         "parallel": "async tasks run side by side, but a branch cannot be a chain of tasks",
         "parallel-questions": "a Crew has one console prompt",
         "switch": "a ConditionalTask can only skip itself, by the output of the task before it",
+        "breakpoint": "a Crew pauses only for feedback",
+        "named-start": "kickoff takes no id, so a second start is another run",
+        "renamed-step": "a Crew is restored with the tasks in its checkpoint, not the code's",
         "loop": "a Crew runs each task once",
         "nested": "a task cannot be a Crew",
         "typed-state": "a Crew has no state: its tasks hand each other text",

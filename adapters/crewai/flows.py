@@ -43,6 +43,7 @@ FLOWS_LACK: Mapping[Ability, str] = {
         "and its pause does not pause the caller"
     ),
     "unaddressed-reply": "resume() is the only form of reply, and it names only the flow",
+    "breakpoint": "a Flow pauses only for feedback",
 }
 
 
@@ -59,6 +60,9 @@ class FlowAdapter(Adapter):
         "concurrent-recovery",
         "kill-in-step",
         "write-faults",
+        "named-start",
+        "changing-question",
+        "renamed-step",
     )
     parts = Parts()
 
@@ -113,6 +117,7 @@ class CheckpointedFlow(FlowAdapter):
     lacks: Mapping[Ability, str] = {
         **FLOWS_LACK,
         "fork-with-answer": "Flow.fork takes no answer: the new branch asks again",
+        "named-start": "checkpoints are not found by a run's id, so a second start is another run",
     }
     checkpoints: type[stores.JsonCheckpoints | stores.SqliteCheckpoints] = stores.JsonCheckpoints
 

@@ -41,10 +41,14 @@ class DBOSAdapter(Adapter):
         "concurrent-replies",
         "concurrent-recovery",
         "write-faults",
+        "named-start",
+        "changing-question",
+        "renamed-step",
     )
     lacks: Mapping[Ability, str] = {
         "typed-state": "state lives in the workflow function's variables, and no schema can be "
         "declared for what a step returns",
+        "breakpoint": "a workflow pauses only where its code waits",
         "fork-with-answer": "fork_workflow takes no message: the answer is a separate send",
         "unaddressed-reply": "a message with no topic never reaches a recv that names one",
     }

@@ -32,9 +32,10 @@ CONFIRMATION = "adk_request_confirmation"
 
 
 class ADKAgent(AgentAdapter):
-    supports = ("sub-agent", "streaming", "concurrent-replies", "write-faults")
+    supports = ("sub-agent", "streaming", "concurrent-replies", "write-faults", "named-start")
     lacks: Mapping[Ability, str] = {
-        "edited-arguments": "a confirmation can carry a payload, but not new arguments"
+        "edited-arguments": "a confirmation can carry a payload, but not new arguments",
+        "breakpoint": "an agent pauses only for a tool's confirmation or result",
     }
 
     def open(self, run: AgentRun) -> None:

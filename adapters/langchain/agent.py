@@ -28,21 +28,29 @@ from resume_conformance import (
 
 
 class LangChainAgent(AgentAdapter):
-    supports = ("edited-arguments", "sub-agent", "streaming", "concurrent-replies", "write-faults")
+    supports = (
+        "edited-arguments",
+        "sub-agent",
+        "streaming",
+        "concurrent-replies",
+        "write-faults",
+        "named-start",
+    )
     middleware: Sequence[Any] = ()
 
     def open(self, run: AgentRun) -> None:
         saver = SqliteSaver(sqlite3.connect(run.store / "threads.sqlite", check_same_thread=False))
         watch_writes(run, saver, "put", "put_writes")
         inner = [_as_tool(sub, self._build(run, sub.tools))] if (sub := run.sub_agent) else []
-        self.agent = self._build(run, run.tools, *inner, checkpointer=saver)
+        stops = ["tools"] if run.breakpoint else None
+        self.agent = self._build(run, run.tools, *inner, checkpointer=saver, interrupt_before=stops)
 
     def _build(self, run: AgentRun, tools: Sequence[Tool], *more: BaseTool, **settings: Any) -> Any:
         model = ChatOpenAI(
             model="any", base_url=run.model_url, api_key=SecretStr("none"), streaming=run.streaming
         )
         review = HumanInTheLoopMiddleware({each.name: each.needs_approval for each in tools})
-        middleware = [review, *self.middleware]
+        middleware = [*([] if run.breakpoint else [review]), *self.middleware]
         return create_agent(model, [*map(_tool, tools), *more], middleware=middleware, **settings)
 
     def start(self, run: AgentRun) -> Outcome:
@@ -58,6 +66,9 @@ class LangChainAgent(AgentAdapter):
         answers = {id_: {"decisions": each} for id_, each in by_interrupt(decisions).items()}
         return self.invoke(run, Command(resume=answers))
 
+    def release(self, run: AgentRun, asked: Asked) -> Outcome:
+        return self.invoke(run, None)
+
     def invoke(self, run: AgentRun, given: Any) -> Outcome:
         config = {"configurable": {"thread_id": run.id}}
         if run.streaming:
@@ -65,7 +76,13 @@ class LangChainAgent(AgentAdapter):
             updates = [part for mode, part in parts if mode == "updates"]
         else:
             updates = [self.agent.invoke(given, config)]
-        return outcome(*updates)
+        return at_breakpoint(updates[-1]) if run.breakpoint else outcome(*updates)
+
+
+def at_breakpoint(result: dict[str, Any]) -> Outcome:
+    """A run that has stopped before its tools ends with the model's calls."""
+    calls = getattr(result["messages"][-1], "tool_calls", ())
+    return Parked([Asked(call["args"]["order"]) for call in calls]) if calls else Finished(None)
 
 
 def outcome(*results: dict[str, Any]) -> Outcome:

@@ -7,6 +7,7 @@ from resume_conformance.adapters.langgraph.known_issues import KNOWN as LANGGRAP
 
 _OLDEST = "langchain 1.0.0 or earlier"
 _SCRIPTS = "examples/reproductions/langchain_"
+_WAITING = f"{_SCRIPTS}while_waiting.py"
 _RECIPE = "workaround/langchain"
 # The agent is a LangGraph graph, and shares these causes with any other.
 _SHARED = {
@@ -19,6 +20,37 @@ KNOWN = (
         replace(cause, example=_SHARED[cause.id], workaround=_RECIPE)
         for cause in LANGGRAPH["async"]
         if cause.id in _SHARED
+    ),
+    *(
+        replace(cause, example="agent/breakpoint", reproduction=_WAITING, workaround="")
+        for cause in LANGGRAPH["async"]
+        if cause.id == "langgraph-breakpoint-passed"
+    ),
+    Known(
+        ["EO", "LV"],
+        "Add a wrap_model_call middleware that raises if the model stopped at its token limit.",
+        faults=["token-limit*"],
+        id="langchain-token-limit-unnoticed",
+        title="At the model's token limit, a tool runs on half of its arguments, or not at all",
+        explanation="""Nothing raises when the model runs out of tokens inside a tool call. If the
+        answer is streamed, its JSON is completed by a guess, and the tool runs on that. If not, the
+        call goes to `invalid_tool_calls`, and the agent ends as if it were done. Only the message's
+        `response_metadata` gives the reason.""",
+        example="agent/token-limit-streamed",
+        reproduction=f"{_SCRIPTS}token_limit.py",
+    ),
+    Known(
+        ["LV"],
+        "While get_state shows an interrupt, refuse or hold back each new message.",
+        codes=["history-refused"],
+        faults=["start-while-parked"],
+        id="langchain-message-while-waiting",
+        title="A message spoils a thread that waits for an approval",
+        explanation="""New input discards the interrupt and keeps the model's call. The message is
+        saved behind a call that has no result, which OpenAI's and Anthropic's APIs refuse with a
+        400. A retried first request does this too.""",
+        example="agent/duplicate-start",
+        reproduction=_WAITING,
     ),
     Known(
         ["EO"],

@@ -14,7 +14,7 @@ from langgraph.pregel import Pregel
 from langgraph.types import Command, Durability, StateSnapshot
 
 from resume_conformance import Adapter, Asked, Finished, Outcome, Parked, Run
-from resume_conformance.adapters.langgraph.graph import state_graph
+from resume_conformance.adapters.langgraph.graph import breakpoints, state_graph
 from resume_conformance.adapters.langgraph.writes import report_writes
 
 Saver = BaseCheckpointSaver[Any]
@@ -40,6 +40,9 @@ class LangGraph(Adapter):
         "concurrent-recovery",
         "kill-in-step",
         "write-faults",
+        "named-start",
+        "changing-question",
+        "renamed-step",
     )
     settings: Mapping[str, Any] = {}
     """Added to the config of every call."""
@@ -55,7 +58,8 @@ class LangGraph(Adapter):
         raise NotImplementedError
 
     def compile(self, run: Run, saver: Saver) -> Graph:
-        return state_graph(run, self.asynchronous).compile(checkpointer=saver)
+        builder = state_graph(run, self.asynchronous)
+        return builder.compile(checkpointer=saver, interrupt_before=list(breakpoints(run)))
 
     def use(self, run: Run, saver: Saver) -> None:
         report_writes(run, saver, self.asynchronous)
@@ -81,6 +85,9 @@ class LangGraph(Adapter):
     def reply_unaddressed(self, run: Run, answer: str) -> Ending:
         return self._invoke(run, Command(resume=answer))
 
+    def release(self, run: Run, asked: Asked) -> Ending:
+        return self._invoke(run, None)
+
     def fork(self, run: Run, asked: Asked) -> Ending:
         return self._invoke(run, None, **asked.address["checkpoint"])
 
@@ -95,16 +102,18 @@ class LangGraph(Adapter):
     def _invoke(self, run: Run, given: Any, **checkpoint: Any) -> Ending:
         config, head = self._config(run, **checkpoint), self._config(run, **self.inspecting)
         if self.asynchronous:
-            return self._ainvoke(given, config, head)
+            return self._ainvoke(run, given, config, head)
         result = self._graph.invoke(given, config, durability=self.durability)
-        if result and _INTERRUPTS in result:
-            return parked(result, self._graph.get_state(head))
+        if _may_wait(run, result):
+            return outcome(run, result, self._graph.get_state(head))
         return Finished(result)
 
-    async def _ainvoke(self, given: Any, config: RunnableConfig, head: RunnableConfig) -> Outcome:
+    async def _ainvoke(
+        self, run: Run, given: Any, config: RunnableConfig, head: RunnableConfig
+    ) -> Outcome:
         result = await self._graph.ainvoke(given, config, durability=self.durability)
-        if result and _INTERRUPTS in result:
-            return parked(result, await self._graph.aget_state(head))
+        if _may_wait(run, result):
+            return outcome(run, result, await self._graph.aget_state(head))
         return Finished(result)
 
 
@@ -116,6 +125,18 @@ class InMemory(LangGraph):
 
     def saver(self, run: Run) -> AbstractContextManager[Saver]:
         return nullcontext(InMemorySaver())
+
+
+def _may_wait(run: Run, result: Mapping[str, Any] | None) -> bool:
+    return _INTERRUPTS in (result or {}) or bool(breakpoints(run))
+
+
+def outcome(run: Run, result: Mapping[str, Any], snapshot: StateSnapshot) -> Outcome:
+    """`invoke` does not say that it stopped at a static breakpoint. The snapshot does."""
+    if result.get(_INTERRUPTS):
+        return parked(result, snapshot)
+    stops = [question for node, question in breakpoints(run).items() if node in snapshot.next]
+    return Parked([Asked(run.prompt(q, result)) for q in stops]) if stops else Finished(result)
 
 
 def parked(result: Mapping[str, Any], snapshot: StateSnapshot) -> Parked:

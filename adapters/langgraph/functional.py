@@ -23,6 +23,7 @@ _ONE_CHECKPOINT = (
 class Functional(OnSqlite):
     lacks = {  # noqa: RUF012
         "typed-state": "the Functional API keeps state in local variables, with no schema",
+        "breakpoint": "a task is no node, so `interrupt_before` cannot name it",
         "fork": _ONE_CHECKPOINT,
         "fork-with-answer": _ONE_CHECKPOINT,
     }

@@ -37,10 +37,18 @@ def state_graph(
     return build(run.links(), schema)
 
 
+def breakpoints(run: Run) -> dict[str, str]:
+    """The nodes for `interrupt_before`, each with the question that its breakpoint stands for."""
+    stops = (step for step in run.steps().values() if step.breakpoint)
+    return {run.links()[step.name].next[0]: step.asks[0] for step in stops}
+
+
 def with_answers(
     run: Run, step: Step, state: Mapping[str, Any], update: dict[str, Any]
 ) -> dict[str, Any]:
     """Ask the step's questions, and add their answers to its update."""
+    if step.breakpoint:
+        return update
     prompts = [run.prompt(question, state) for question in step.asks]
     if step.at_once:
         answers = [future.result() for future in list(map(_ask, prompts))]

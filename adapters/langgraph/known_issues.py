@@ -132,6 +132,46 @@ _TUPLE = Known(
     reproduction=f"{_SCRIPTS}tuple_becomes_list.py",
     workaround=_RECIPE,
 )
+_STARTED_TWICE = Known(
+    ["PC", "EO"],
+    "Hold a lock on the thread_id, and send the input only if get_state finds no checkpoint.",
+    faults=["duplicate-start", "start-while-parked"],
+    id="langgraph-start-runs-again",
+    title="A start that is retried runs the graph again",
+    explanation="""Input on an existing thread begins its next run, which is how a conversation goes
+    on. So a `thread_id` is no idempotency key: a retried request repeats every step, and discards
+    an open question.""",
+    example="linear/duplicate-start",
+    reproduction=f"{_SCRIPTS}deployed.py",
+)
+_BREAKPOINT = Known(
+    ["CO"],
+    "Ask for approvals with interrupt(). At a static breakpoint, call invoke only to release it.",
+    announced=f"{_DOCS}/interrupts",
+    codes=["unanswered-entry"],
+    shapes=["breakpoint"],
+    id="langgraph-breakpoint-passed",
+    title="Recovery, or a repeated answer, passes a static breakpoint",
+    explanation="""`invoke(None, config)` both recovers a run and releases `interrupt_before`. So a
+    job that recovers unfinished threads approves whatever waits there. A `Command(resume=...)` for
+    an interrupt that has had its answer does the same. The docs offer static breakpoints for
+    debugging, and advise against them for approvals.""",
+    example="breakpoint/recover-parked",
+    reproduction=f"{_SCRIPTS}deployed.py",
+)
+_RENAMED = Known(
+    ["CV", "LV"],
+    "Keep a node or a task under its old name until no thread waits in it.",
+    faults=["redeploy-rename"],
+    id="langgraph-renamed-node",
+    title="After the waiting node is renamed, its answer is dropped with no error",
+    explanation="""The new graph finds no node due, so `invoke` returns as if the run were complete.
+    In the Functional API, a renamed task ignores the answer and asks again.
+    [The docs](https://docs.langchain.com/oss/python/langgraph/backward-compatibility)
+    warn against this rename, and say that the run fails.""",
+    example="approval/redeploy-renames-step",
+    reproduction=f"{_SCRIPTS}deployed.py",
+)
 _ASYNC = Known(
     ["EO"],
     'Pass durability="sync", so that a step is saved before the next one starts.',
@@ -289,8 +329,9 @@ def _unproved(*causes: Known) -> tuple[Known, ...]:
     return tuple(replace(cause, workaround="") for cause in causes)
 
 
-_ANSWERS = (_OVERLAP, _STRAY, _LOST_THREAD)
-_GRAPH = (*_ANSWERS, _FORK, _INVALID, _ROUTER, _SUBGRAPH_WRITE, _TUPLE)
+_DEPLOYED = (_STARTED_TWICE, _RENAMED)
+_ANSWERS = (_OVERLAP, _STRAY, _LOST_THREAD, *_DEPLOYED)
+_GRAPH = (*_ANSWERS, _FORK, _INVALID, _ROUTER, _SUBGRAPH_WRITE, _TUPLE, _BREAKPOINT)
 _SAVER = (_SAVER_LOST_ALL, _SAVER_LOST_TASK, _SAVER_STALE)
 
 KNOWN = {
@@ -300,6 +341,7 @@ KNOWN = {
         *_ANSWERS,
         _INVALID,
         _ROUTER,
+        _BREAKPOINT,
         _EXIT,
         replace(_EXIT, codes=["refused"], errors=["EmptyInputError"]),
     ),
@@ -307,6 +349,7 @@ KNOWN = {
     "functional": (*_unproved(*_ANSWERS, _TUPLE), _TASKS_UNSAVED, _NESTED_ENTRYPOINT),
     "remit": (
         *_unproved(replace(_STRAY, example=""), _LOST_THREAD, _ROUTER, _TUPLE),
+        *_unproved(*_DEPLOYED, _BREAKPOINT),
         _REMIT_CLAIM,
         _REMIT_GAPS,
         _REMIT_INVALID,

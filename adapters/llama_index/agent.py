@@ -51,6 +51,8 @@ class LlamaIndexAgent(AgentAdapter):
         "edited-arguments": "the tool itself asks, so an edit would be the application's own code",
         "sub-agent": "an agent that runs inside a tool keeps a context of its own, which the outer "
         "one does not save",
+        "breakpoint": "an agent pauses only where a tool waits for an event",
+        "named-start": "no id finds a snapshot, so a second start is another run",
         "concurrent-replies": "storage is left to the application",
         "write-faults": "storage is left to the application",
     }

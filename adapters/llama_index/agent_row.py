@@ -61,12 +61,13 @@ _KNOWN = (
     Known(
         ["EO"],
         "In take_step, parse the arguments of each tool call as JSON, and raise if that fails.",
-        faults=["stream-cut"],
+        faults=["stream-cut", "token-limit*"],
         id="llama-index-cut-call-runs",
         since=_OLDEST,
         title="A tool runs though its arguments never arrived",
-        explanation="""When the model's stream ends inside a tool call, the JSON that has arrived is
-        completed by a guess. The tool gets `None` for the unfinished argument, whatever its type,
+        explanation="""When the model's stream ends cleanly inside a tool call, or the model runs
+        out of tokens there, the JSON that has arrived is completed by a guess.
+        The tool gets `None` for the unfinished argument, whatever its type,
         and nothing raises. We found no report of this.""",
         example="agent/stream-cut",
         reproduction=f"{_SCRIPTS}cut_stream.py",

@@ -121,13 +121,37 @@ _QUESTION_LOST = Known(
     `approval/kill-before-writes` shows it, and takes 30 s for each store write.""",
     reproduction=f"{_SCRIPTS}server_question_lost.py",
 )
+_RENAMED = Known(
+    ["LV"],
+    "Keep a step under its old name until no run waits in it.",
+    faults=["redeploy-rename"],
+    id="llama-index-renamed-step",
+    title="After the waiting step is renamed, the run ignores its answer",
+    explanation="""A snapshot keeps each waiter under its step's name, and a name that the workflow
+    lacks is skipped with no error. The run is restored as running, with nothing to do.""",
+    example="approval/redeploy-renames-step",
+    reproduction=f"{_SCRIPTS}step_renamed.py",
+)
+_STARTED_TWICE = Known(
+    ["PC", "EO"],
+    "Look the handler_id up before you start a run with it.",
+    faults=["duplicate-start"],
+    id="llama-index-server-start-runs-again",
+    title="The server runs a finished handler again when its start is retried",
+    explanation="""A `handler_id` that is running gets a 409. One that has ended starts a new run,
+    which repeats every step.""",
+    example="linear/duplicate-start",
+    reproduction=f"{_SCRIPTS}server_start_twice.py",
+)
 
-SNAPSHOT = (_STRAY, _ENDED, _INVALID, _ASKED_AGAIN)
+SNAPSHOT = (_RENAMED, _STRAY, _ENDED, _INVALID, _ASKED_AGAIN)
 SNAPSHOT_PAIR = (_TWICE, _ENDED, _INVALID)
 SERVER = (
     replace(_STRAY, workaround=""),
     replace(_TWICE, example="", workaround=""),
+    _RENAMED,
+    _STARTED_TWICE,
     _QUESTION_LOST,
 )
-PROMPT_SERVER = (_YOUNG_RUN, *SERVER[:2])
-ON_DBOS = SERVER[1:2]
+PROMPT_SERVER = (_YOUNG_RUN, *SERVER[:-1])
+ON_DBOS = SERVER[1:-1]

@@ -29,7 +29,7 @@ _NO_FORK = "the server gives no access to a run's earlier points"
 
 
 class ServerAdapter(Adapter):
-    supports = (*SHAPES, "concurrent-replies", "write-faults")
+    supports = (*SHAPES, "concurrent-replies", "write-faults", "named-start")
     lacks = missing_shapes("wait") | {
         "fork": _NO_FORK,
         "fork-with-answer": _NO_FORK,

@@ -31,6 +31,7 @@ class SnapshotAdapter(Adapter):
         self._asking = asking
         self.lacks = missing_shapes(asking) | {
             "fork-with-answer": "restoring a snapshot and answering are separate calls",
+            "named-start": "no id finds a snapshot, so a second start is another run",
             "concurrent-replies": _OWN_STORAGE,
             "concurrent-recovery": _OWN_STORAGE,
             "write-faults": _OWN_STORAGE,

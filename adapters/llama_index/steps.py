@@ -31,6 +31,8 @@ SHAPES: tuple[Ability, ...] = (
     "switch",
     "loop",
     "typed-state",
+    "changing-question",
+    "renamed-step",
 )
 
 
@@ -39,6 +41,7 @@ def missing_shapes(asking: Asking) -> dict[Ability, str]:
         "nested": "a workflow run inside a step has a context of its own; saving it and "
         "relaying its questions is the application's job",
         "unaddressed-reply": "there is one form of reply: sending the event",
+        "breakpoint": "a workflow pauses only where a step waits for an event",
     }
     if asking == "pair":
         missing["questions-in-one-step"] = "a step that asks by returning an event asks once"

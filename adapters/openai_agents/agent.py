@@ -22,11 +22,12 @@ from resume_conformance import (
 
 
 class OpenAIAgent(AgentAdapter):
-    supports = ("sub-agent", "streaming")
+    supports = ("sub-agent", "streaming", "named-start")
     lacks: Mapping[Ability, str] = {
         "kill-in-step": "the SDK documents no recovery from a crash, and refers to its "
         "integrations with durable engines",
         "edited-arguments": "a call can only be approved or rejected",
+        "breakpoint": "a run pauses only for an approval",
         "repeated-replies": "the application stores the RunState, and must use it only once",
         "concurrent-replies": "the docs forbid resuming one RunState concurrently",
     }

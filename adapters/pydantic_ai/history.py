@@ -14,6 +14,8 @@ class SavedHistory(AgentAdapter):
     lacks: Mapping[Ability, str] = {
         "kill-in-step": "for crashes the docs refer to durable execution: see pydantic-ai/dbos",
         "sub-agent": agent.NO_SUB_AGENT,
+        "breakpoint": "a run pauses only for deferred tools",
+        "named-start": "storage is left to the application",
         "concurrent-replies": "storage is left to the application",
         "write-faults": "storage is left to the application",
     }

@@ -12,9 +12,10 @@ from resume_conformance.adapters.pydantic_ai import agent
 
 
 class OnDBOS(AgentAdapter):
-    supports = ("edited-arguments", "streaming", "write-faults")
+    supports = ("edited-arguments", "streaming", "write-faults", "named-start")
     lacks: Mapping[Ability, str] = {
         "sub-agent": agent.NO_SUB_AGENT,
+        "breakpoint": "a run pauses only for deferred tools",
         "concurrent-replies": "each answer is run by the process that takes it, and DBOS on SQLite "
         "is for one such process",
     }

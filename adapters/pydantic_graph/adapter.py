@@ -52,6 +52,9 @@ class FileAdapter(Adapter):
         "concurrent-replies",
         "concurrent-recovery",
         "write-faults",
+        "named-start",
+        "changing-question",
+        "renamed-step",
     )
     lacks: Mapping[Ability, str] = {
         "parallel": _ONE_NODE_AT_A_TIME,
@@ -59,6 +62,7 @@ class FileAdapter(Adapter):
         "questions-in-one-step": "a run pauses between nodes, never inside one",
         "questions-at-once": _ONE_NODE_AT_A_TIME,
         "dynamic-fan-out": _ONE_NODE_AT_A_TIME,
+        "breakpoint": "it is the caller's own loop that stops at a node",
         "nested": "a graph cannot be a node; saving one run inside a node is the application's job",
         "unaddressed-reply": "there is one form of reply: running the node that carries it",
     }

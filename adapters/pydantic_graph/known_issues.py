@@ -8,6 +8,18 @@ _RECIPE = "workaround/pydantic-graph"
 
 KNOWN = (
     Known(
+        ["PC", "EO", "CO", "LV"],
+        "Hold a lock of your own for each run, and call initialize only if load_all() is empty.",
+        faults=["duplicate-start", "start-while-parked"],
+        id="pydantic-graph-start-twice",
+        title="A start that is retried adds a second beginning to the run",
+        explanation="""`initialize` appends to a file that already holds a run. A finished run is
+        then done again. If the run waits, its answer can take the new beginning's snapshot, so the
+        approved step runs on an empty state.""",
+        example="approval/duplicate-start",
+        reproduction=f"{_SCRIPTS}start_twice.py",
+    ),
+    Known(
         ["LV"],
         "Take the last snapshot from persistence.load_all(), and pass its node and state to "
         "graph.iter(). That node runs again, so its call needs an idempotency key.",

@@ -34,9 +34,7 @@ class Agent(AgentAdapter):
         self.run, self.store = run, Store(run)
 
     def start(self, run: Any) -> Outcome:
-        self.thread = Thread([{"role": "user", "content": run.message}])
-        self.save()
-        return self.advance()
+        return self.recover(run) if self.store.has_run() else self.begin()
 
     def recover(self, run: Any) -> Outcome:
         self.load()
@@ -48,11 +46,19 @@ class Agent(AgentAdapter):
             self.take(decision)
         return self.advance()
 
+    def release(self, run: Any, asked: Asked) -> Outcome:
+        return self.decide(run, [Decision(asked, True)])
+
     def send_message(self, run: Any, text: str) -> Outcome:
         """The turn that was cut off is finished first, so that every call has its result."""
         if isinstance(outcome := self.recover(run), Parked):
             return outcome
         self.thread.messages.append({"role": "user", "content": text})
+        return self.advance()
+
+    def begin(self) -> Outcome:
+        self.thread = Thread([{"role": "user", "content": self.run.message}])
+        self.save()
         return self.advance()
 
     def save(self) -> None:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from resume_conformance.adapters.agent_api import Decision, Tool
-from resume_conformance.adapters.api import Outcome
+from resume_conformance.adapters.api import Finished, Outcome
 from resume_conformance.adapters.reference.agent import Agent, Message
 from resume_conformance.adapters.reference.model_client import ask_model
+from resume_conformance.adapters.reference.store import local_lock
 
 
 class AgentUnsavedTurn(Agent):
@@ -81,3 +82,28 @@ class AgentDropsResults(Agent):
         for message in self.thread.messages:
             if message["role"] == "tool":
                 message["content"] = "The call was cancelled."
+
+
+class AgentStartsOver(Agent):
+    def start(self, run: Any) -> Outcome:
+        return self.begin()
+
+
+class AgentLocksLocally(AgentDoubleConsume):
+    def decide(self, run: Any, decisions: Sequence[Decision]) -> Outcome:
+        with local_lock():
+            self.load()
+            return super().decide(run, decisions) if self.thread.waiting else Finished(None)
+
+
+class AgentPassesBreakpoint(Agent):
+    def recover(self, run: Any) -> Outcome:
+        self.load()
+        waiting = self.thread.waiting if run.breakpoint else []
+        return self.decide(run, [Decision(asked, True) for asked in waiting])
+
+
+class AgentEndsAtLimit(Agent):
+    def ask(self, messages: list[Message], tools: list[str]) -> Message:
+        message, whole = ask_model(self.run.model_url, messages, tools, self.run.streaming)
+        return message if whole else {"role": "assistant", "content": ""}

@@ -7,9 +7,9 @@ from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
-from resume_conformance.adapters.api import Asked, Outcome, Run
+from resume_conformance.adapters.api import Asked, Finished, Outcome, Run
 from resume_conformance.adapters.reference.engine import Engine, Progress
-from resume_conformance.adapters.reference.store import Refused
+from resume_conformance.adapters.reference.store import Refused, local_lock
 from resume_conformance.scenarios.graph.state import TOKEN
 from resume_conformance.scenarios.graph.workflow import Block, Parallel, Step, Switch
 
@@ -109,7 +109,7 @@ class SwallowsWriteErrors(Engine):
 
 class ForkRestart(Engine):
     def fork(self, run: Run, asked: Asked) -> Outcome:
-        return self.start(run)
+        return self.begin()
 
 
 class SilentRestart(Engine):
@@ -151,7 +151,7 @@ class AnyQuestion(Engine):
         super().take(progress, progress.waiting[0] if stray else prompt, answer)
 
     def reply_unaddressed(self, run: Run, answer: str) -> Outcome:
-        return self.reply(run, Asked(""), answer)
+        return self.reply(run, Asked("any|0|"), answer)
 
 
 class ForgetsAnswer(Engine):
@@ -199,3 +199,39 @@ class SwallowsRouterError(Engine):
         with suppress(*[RuntimeError] if isinstance(block, Switch) else []):
             return super().run_block(progress, block, round_)
         return True
+
+
+class StartsOver(Engine):
+    def start(self, run: Run) -> Outcome:
+        return self.begin()
+
+
+class LocksLocally(DoubleConsume):
+    def reply(self, run: Run, asked: Asked, answer: str) -> Outcome:
+        with local_lock():
+            return super().reply(run, asked, answer)
+
+
+class MatchesText(Engine):
+    def identity(self, prompt: str) -> str:
+        return prompt
+
+
+class PassesBreakpoint(Engine):
+    def load(self, number: int | None = None) -> Progress:
+        progress = super().load(number)
+        for prompt in progress.waiting:
+            if self.run.workflow.askers[Asked(prompt).question].breakpoint:
+                progress.answers[prompt] = ""
+        return progress
+
+    def take(self, progress: Progress, prompt: str, answer: str) -> None:
+        with suppress(Refused):
+            super().take(progress, prompt, answer)
+
+
+class DropsUnknownSteps(Engine):
+    def advance(self, progress: Progress) -> Outcome:
+        if any(step not in self.run.steps() for step, _ in progress.ran):
+            return Finished(progress.state)
+        return super().advance(progress)

@@ -10,7 +10,7 @@ from resume_conformance.adapters.damage import Damage
 from resume_conformance.adapters.reference.store import Refused, Store
 from resume_conformance.scenarios.abilities import ABILITIES
 from resume_conformance.scenarios.graph.links import Visit
-from resume_conformance.scenarios.graph.state import VALUE, says_yes
+from resume_conformance.scenarios.graph.state import VALUE, Prompt, says_yes
 from resume_conformance.scenarios.graph.workflow import Block, Loop, Nested, Parallel, Step, Switch
 
 
@@ -33,19 +33,21 @@ class Engine(Adapter):
 
     def open(self, run: Run) -> None:
         self.run, self.store = run, Store(run)
+        self.texts: dict[str, str] = {}
 
     def start(self, run: Run) -> Outcome:
-        progress = self.beginning()
-        self.save(progress)
-        return self.advance(progress)
+        return self.advance(self.load()) if self.store.has_run() else self.begin()
 
     def recover(self, run: Run) -> Outcome:
         return self.advance(self.load())
 
     def reply(self, run: Run, asked: Asked, answer: str) -> Outcome:
         progress = self.load()
-        self.take(progress, asked.prompt, answer)
+        self.take(progress, self.identity(asked.prompt), answer)
         return self.advance(progress)
+
+    def release(self, run: Run, asked: Asked) -> Outcome:
+        return self.reply(run, asked, "released")
 
     def reply_unaddressed(self, run: Run, answer: str) -> Outcome:
         """An answer that names no question could be meant for any that was ever asked."""
@@ -69,6 +71,15 @@ class Engine(Adapter):
         kept = {k: v for k, v in pickle.loads(body).items() if k != "state" and damage != "empty"}
         store.overwrite(number, body[: len(body) // 2] if damage == "cut" else pickle.dumps(kept))
         return True
+
+    def begin(self) -> Outcome:
+        progress = self.beginning()
+        self.save(progress)
+        return self.advance(progress)
+
+    def identity(self, prompt: str) -> str:
+        """What stays the same each time that a question is asked."""
+        return str(Prompt.parse(prompt))
 
     def beginning(self) -> Progress:
         return Progress("main", {name: f.default for name, f in self.run.fields.items()})
@@ -109,7 +120,9 @@ class Engine(Adapter):
         if not progress.waiting:
             return Finished(progress.state)
         number = self.store.read()[0]
-        return Parked([Asked(prompt, number) for prompt in progress.waiting])
+        return Parked(
+            [Asked(self.texts.get(prompt, prompt), number) for prompt in progress.waiting]
+        )
 
     def run_chain(self, progress: Progress, blocks: tuple[Block, ...], round_: int) -> bool:
         """True if the chain ran to its end, and False if it waits for an answer."""
@@ -140,7 +153,9 @@ class Engine(Adapter):
     def visit(self, progress: Progress, step: Step, round_: int) -> bool:
         if (step.name, round_) not in progress.ran:
             self.execute(progress, step, round_)
-        prompts = {question: self.run.prompt(question, progress.state) for question in step.asks}
+        texts = {question: self.run.prompt(question, progress.state) for question in step.asks}
+        prompts = {question: self.identity(text) for question, text in texts.items()}
+        self.texts |= {prompts[question]: text for question, text in texts.items()}
         if unanswered := [prompt for prompt in prompts.values() if prompt not in progress.answers]:
             progress.waiting += unanswered if step.at_once else unanswered[:1]
             return False

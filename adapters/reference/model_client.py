@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from resume_conformance.adapters.reference.store import Refused
 
 _SCHEMA = {"type": "object", "properties": {"order": {"type": "string"}}, "required": ["order"]}
+_WHOLE = ("stop", "tool_calls")
 
 
 def ask_model(
@@ -24,7 +25,8 @@ def ask_model(
     if response.status != 200:
         raise Refused(f"the model answered {response.status}: {text}")
     if not stream:
-        return json.loads(text)["choices"][0]["message"], True
+        (choice,) = json.loads(text)["choices"]
+        return choice["message"], choice["finish_reason"] in _WHOLE
     chunks = [json.loads(line[6:]) for line in text.splitlines() if line.startswith("data: {")]
     choices = [choice for chunk in chunks for choice in chunk["choices"]]
     deltas = [choice["delta"] for choice in choices]
@@ -34,4 +36,4 @@ def ask_model(
             call["function"]["arguments"] += part["function"]["arguments"]
     content = "".join(delta.get("content") or "" for delta in deltas)
     message = {"role": "assistant", "content": content, "tool_calls": list(calls.values())}
-    return message, any(choice.get("finish_reason") for choice in choices)
+    return message, any(choice.get("finish_reason") in _WHOLE for choice in choices)

@@ -1,9 +1,12 @@
 """The reference engine's store: checkpoints and answers in one SQLite file."""
 
+import fcntl
 import pickle
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
 
 from resume_conformance.adapters.api import Run
@@ -34,6 +37,13 @@ class Store:
             if create:
                 connection.executescript(_SCHEMA)
             yield connection
+
+    def has_run(self) -> bool:
+        try:
+            self.read()
+        except Refused:
+            return False
+        return True
 
     def append(self, document: dict[str, Any]) -> None:
         with self._run.writing("checkpoint"), self.transaction(create=True) as connection:
@@ -66,3 +76,11 @@ class Store:
         with self._run.writing("answer"), self.transaction() as connection:
             insert = "INSERT OR IGNORE INTO answers VALUES (?, ?, ?)"
             return connection.execute(insert, [branch, prompt, answer]).rowcount == 1
+
+
+@contextmanager
+def local_lock() -> Iterator[None]:
+    """For the controls: a lock in the folder for temporary files, which containers do not share."""
+    with Path(gettempdir(), "control.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield

@@ -31,6 +31,7 @@ _RERUN = ("PC step-repeated",)
 _DOUBLED = ("EO effect-doubled",)
 _CONSUMED = ("CO consumed-twice",)
 _STRAY = ("CO answer-strayed",)
+_UNANSWERED = ("CO unanswered-entry",)
 _RESTARTED = ("CV silent-restart",)
 
 CONTROLS = (
@@ -153,6 +154,7 @@ CONTROLS = (
             "two-questions-one-step/duplicate-reply": _STRAY,
             "parallel-questions/duplicate-reply": _STRAY,
             "loop/duplicate-reply": _STRAY,
+            "two-questions-one-step/changing-questions": _STRAY,
         },
     ),
     Control(
@@ -167,7 +169,7 @@ CONTROLS = (
     Control(
         "skips-question",
         "Recovery goes past an open question.",
-        {"approval/recover-parked": ("CO unanswered-entry",)},
+        {"approval/recover-parked": _UNANSWERED},
     ),
     Control(
         "redrafts",
@@ -189,6 +191,31 @@ CONTROLS = (
         "swallows-router-error",
         "Skips the routes when the router raises.",
         {"switch/router-raises": ("LV false-finish",)},
+    ),
+    Control(
+        "starts-over",
+        "A second start begins the run anew.",
+        {"linear/duplicate-start": (*_RERUN, *_DOUBLED), "approval/duplicate-start": _RERUN},
+    ),
+    Control(
+        "locks-locally",
+        "Guards the claim of an answer with a lock file outside the store.",
+        {"approval/isolated-replies": _CONSUMED},
+    ),
+    Control(
+        "matches-text",
+        "Knows a question by its whole text.",
+        {"approval/changing-question": ("LV still-waiting",)},
+    ),
+    Control(
+        "passes-breakpoint",
+        "Any call releases a breakpoint.",
+        dict.fromkeys(("breakpoint/recover-parked", "breakpoint/duplicate-reply"), _UNANSWERED),
+    ),
+    Control(
+        "drops-unknown-steps",
+        "Ends a run whose checkpoint names a step that is gone.",
+        {"approval/redeploy-renames-step": ("CV rename-unnoticed", "LV false-finish")},
     ),
     Control(
         "agent-unsaved-turn",
@@ -243,7 +270,30 @@ CONTROLS = (
     Control(
         "agent-mends-json",
         "Completes the arguments of a call that was cut off.",
-        {"agent/stream-cut": ("EO arguments-broken",)},
+        dict.fromkeys(
+            ("agent/stream-cut", "agent/token-limit", "agent/token-limit-streamed"),
+            ("EO arguments-broken",),
+        ),
+    ),
+    Control(
+        "agent-ends-at-limit",
+        "Takes an answer that was cut off for the model's last words.",
+        {"agent/token-limit": ("EO effect-missing", "LV false-finish")},
+    ),
+    Control(
+        "agent-starts-over",
+        "A second start begins the thread anew.",
+        {"agent/duplicate-start": _DOUBLED},
+    ),
+    Control(
+        "agent-locks-locally",
+        "Guards an answer with a lock file outside the store.",
+        {"agent/isolated-replies": _CONSUMED},
+    ),
+    Control(
+        "agent-passes-breakpoint",
+        "Recovery releases a breakpoint.",
+        {"agent/breakpoint": _UNANSWERED},
     ),
     Control(
         "agent-drops-results",

@@ -25,8 +25,11 @@ from resume_conformance import (
 
 
 class StrandsAgent(AgentAdapter):
-    supports = ("sub-agent", "streaming", "concurrent-replies", "write-faults")
-    lacks: Mapping[Ability, str] = {"edited-arguments": "HumanInTheLoop takes only a yes or a no"}
+    supports = ("sub-agent", "streaming", "concurrent-replies", "write-faults", "named-start")
+    lacks: Mapping[Ability, str] = {
+        "edited-arguments": "HumanInTheLoop takes only a yes or a no",
+        "breakpoint": "an agent pauses only for an interrupt",
+    }
 
     def __init__(self, save_latest_on: Any) -> None:
         self.save_latest_on = save_latest_on

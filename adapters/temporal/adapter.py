@@ -51,8 +51,12 @@ class TemporalAdapter(Adapter):
         "concurrent-replies",
         "concurrent-recovery",
         "write-faults",
+        "named-start",
+        "changing-question",
+        "renamed-step",
     )
     lacks: Mapping[Ability, str] = {
+        "breakpoint": "a workflow pauses only where its code waits",
         "fork-with-answer": "a reset and the signal that follows it are two calls",
         "unaddressed-reply": "there is one form of signal; what it names is up to the workflow",
         "damage-store": _SHARED,

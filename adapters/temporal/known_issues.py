@@ -20,6 +20,18 @@ UNDECODABLE = Known(
     example="linear/invalid-state",
     reproduction="examples/reproductions/temporal_invalid_result.py",
 )
+STARTED_TWICE = Known(
+    ["PC", "EO"],
+    "Start with id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE.",
+    faults=["duplicate-start"],
+    announced="https://docs.temporal.io/workflow-execution/workflowid-runid",
+    id="temporal-id-reused",
+    title="By default, the id of a finished workflow starts it again",
+    explanation="""An id is refused only while its workflow is open. A start that is retried after
+    the workflow has ended makes a new run, which repeats every activity.""",
+    example="linear/duplicate-start",
+    reproduction="examples/reproductions/temporal_start_twice.py",
+)
 DUPLICATE_SIGNAL = Known(
     ["CO"],
     "Send each answer as an Update whose id names its question. The server then drops duplicates.",

@@ -10,6 +10,7 @@ _NO_PROGRAM = (
     "the `temporal` program is not on the PATH; install the Temporal CLI with "
     "`brew install temporal` or `conda install -c conda-forge temporalio-cli`"
 )
+_KNOWN = (known_issues.UNDECODABLE, known_issues.STARTED_TWICE)
 _TIMEOUTS = "Give activities a heartbeat timeout, or a dead worker is noticed only after an hour."
 _BY_QUESTION = (
     "Have each signal name its question, and keep each answer under that name. That makes a "
@@ -31,7 +32,7 @@ def resume_conformance_targets() -> list[Target]:
         },
         default=False,
         missing="" if shutil.which("temporal") else _NO_PROGRAM,
-        known=(known_issues.UNDECODABLE,),
+        known=_KNOWN,
         user_must=[_BY_QUESTION, _TIMEOUTS],
     )
     return [
@@ -41,7 +42,7 @@ def resume_conformance_targets() -> list[Target]:
             id="temporal/latest-answer",
             summary="As temporal/dev-server, with one slot for the latest signal",
             options={"answers": "signal"},
-            known=(known_issues.UNDECODABLE, known_issues.DUPLICATE_SIGNAL),
+            known=(*_KNOWN, known_issues.DUPLICATE_SIGNAL),
             user_must=[_TIMEOUTS],
         ),
         replace(
@@ -57,6 +58,6 @@ def resume_conformance_targets() -> list[Target]:
             id="temporal/db-file",
             factory="resume_conformance.adapters.temporal.db_file:OnDatabaseFile",
             summary="A development server with --db-filename, which is killed with the worker",
-            known=(known_issues.UNDECODABLE, known_issues.DAMAGED_HISTORY),
+            known=(*_KNOWN, known_issues.DAMAGED_HISTORY),
         ),
     ]

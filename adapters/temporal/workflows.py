@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from temporalio import activity, workflow
 from temporalio.common import RawValue, RetryPolicy
 
-from resume_conformance import Link, Nested, Run, Step
+from resume_conformance import Asked, Link, Nested, Run, Step
 
 Links = Mapping[str, Link]
 
@@ -67,7 +67,7 @@ class AnyWorkflow:
 
     @workflow.signal
     def answer(self, prompt: str, answer: str) -> None:
-        self._answers["" if self.one_slot else prompt] = answer
+        self._answers[self._slot(prompt)] = answer
 
     @workflow.update
     def answer_as_update(self, prompt: str, answer: str) -> None:
@@ -108,9 +108,13 @@ class AnyWorkflow:
                 state = replace(state, **self.run.answered(question, answer))
         return state
 
+    def _slot(self, prompt: str) -> str:
+        asked = Asked(prompt)
+        return "" if self.one_slot else f"{asked.question}:{asked.round}"
+
     async def _ask(self, prompt: str) -> str:
         self._asked.append(prompt)
-        slot = "" if self.one_slot else prompt
+        slot = self._slot(prompt)
         await workflow.wait_condition(lambda: slot in self._answers)
         self._asked.remove(prompt)
         return self._answers.pop(slot)

@@ -1,7 +1,8 @@
 """Three ways in which an Agent whose session is saved after each run goes wrong.
 
 Two answers at once both run the tool. A crash in a tool leaves no trace of its call. And a stale
-answer makes the model ask again, which leaves the first request as a call with no result.
+answer or a second message makes the model ask again, which leaves the first request as a call
+with no result.
 """
 
 import asyncio
@@ -74,7 +75,12 @@ async def main() -> bool:
     again = await request("stale", yes(first))
     await request("stale", yes(again or second))
     print(f"After a stale answer, the model was sent {len(unpaired)} call with no result.")
-    return doubled and saved is None and len(unpaired) == 1
+    stale = len(unpaired)
+
+    await request("message", "Go.")
+    await request("message", yes(await request("message", "Go.")))
+    print(f"After a second message, it was sent {len(unpaired) - stale} more.")
+    return doubled and saved is None and (stale, len(unpaired)) == (1, 2)
 
 
 with TemporaryDirectory() as folder:

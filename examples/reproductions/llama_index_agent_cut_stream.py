@@ -1,4 +1,7 @@
-"""The model's stream ends inside a tool call, and the tool runs with None for its argument."""
+"""The model's answer ends inside a tool call, and the tool runs with None for its argument.
+
+That happens when a stream ends early but cleanly, and when the model runs out of tokens.
+"""
 
 import asyncio
 import json
@@ -14,14 +17,19 @@ charged: list[str] = []
 
 class Model(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
-        messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        messages = request["messages"]
         # The model meant {"order": "1042"}.
         function = {"name": "charge", "arguments": '{"order": "10'}
         cut = {"tool_calls": [{"index": 0, "id": "1", "type": "function", "function": function}]}
         delta = {"role": "assistant", **({"content": "Done."} if messages[1:] else cut)}
+        reason = "length" if self.path.startswith("/limit") else None
+        part = "delta" if request["stream"] else "message"
+        body = json.dumps({"choices": [{part: delta, "finish_reason": reason}]})
         self.send_response(200)
+        self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(f"data: {json.dumps({'choices': [{'delta': delta}]})}\n\n".encode())
+        self.wfile.write((f"data: {body}\n\n" if request["stream"] else body).encode())
 
 
 def charge(order: str) -> str:
@@ -31,12 +39,13 @@ def charge(order: str) -> str:
 
 
 async def main(port: int) -> None:
-    llm = OpenAI("gpt-4o", api_base=f"http://127.0.0.1:{port}/v1", api_key="none")
-    await FunctionAgent(llm=llm, tools=[charge]).run("Pay.")
+    for ending, streaming in (("cut", True), ("limit", True), ("limit", False)):
+        llm = OpenAI("gpt-4o", api_base=f"http://127.0.0.1:{port}/{ending}", api_key="none")
+        await FunctionAgent(llm=llm, tools=[charge], streaming=streaming).run("Pay.")
 
 
 server = HTTPServer(("127.0.0.1", 0), Model)
 Thread(target=server.serve_forever, daemon=True).start()
 asyncio.run(main(server.server_port))
 print(f"Charged for the orders {charged}.")
-sys.exit(0 if charged == [None] else 1)
+sys.exit(0 if charged == [None] * 3 else 1)

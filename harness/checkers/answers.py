@@ -84,7 +84,11 @@ def _wrong_entry(
 ) -> Iterator[Finding]:
     state = entry.state
     seen = state.get(answer_field(question))
-    if not seen:
+    if trace.workflow.askers[question].breakpoint:
+        if not given:
+            what = f"{entry.step} ran, though nobody had released its breakpoint"
+            yield violation(trace, "unanswered-entry", what, entry)
+    elif not seen:
         what = f"{entry.step} ran with no answer to {question}"
         yield violation(trace, "unanswered-entry", what, entry)
     elif is_odd(seen) or seen not in given:

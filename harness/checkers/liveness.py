@@ -33,7 +33,7 @@ def liveness(trace: Trace) -> Judgement:
     """The run reaches a lawful end: a correct finish, or a loud refusal where the scenario has
     given cause for one. This guards the other six, since refusing everything breaks none."""
     findings = list(_unlawful_end(trace))
-    # Recovering a finished run may be refused, but it must not hang or reopen the run.
+    # Recovering or starting a finished run may be refused, but it must not hang or reopen the run.
     for again in trace.of(Ended)[1:]:
         if again.status != "finished" and not refused(again):
             findings.append(_stuck(trace, again))
@@ -83,7 +83,7 @@ def _unlawful_end(trace: Trace) -> Iterator[Finding]:
     end = trace.end
     status = end.status
     if refused(end):
-        harmed = trace.faults("erase", *DAMAGES)
+        harmed = trace.faults("erase", "redeploy-rename", *DAMAGES)
         if not (harmed or may_stay_failed(trace) or refused_when_saved(trace)):
             yield _stuck(trace, end)
     elif trace.faults("erase") and status in ("finished", "parked"):

@@ -32,7 +32,7 @@ from resume_conformance.scenarios.graph.state import EXTRA, EXTRA_DEFAULT, VALUE
 def checkpoint_validity(trace: Trace, unharmed: Trace | None) -> Judgement:
     """Bad state is stopped at the step that made it; a damaged or missing store gets an error or
     a correct finish; ordinary values come back equal or are refused when saved; and a parked run
-    survives a field being added or dropped.
+    survives a field being added or dropped. After a step is renamed, it goes on or is refused.
 
     A refusal shows something only beside the unharmed run: the same run without the harm.
     """
@@ -47,7 +47,11 @@ def checkpoint_validity(trace: Trace, unharmed: Trace | None) -> Judgement:
     if trace.workflow.value and (dropped := _judge_dropped_value(trace, unharmed)):
         return dropped
     if trace.faults(*REDEPLOYS) and _restarts(trace):
-        return conclude([], "the run began anew, so no old checkpoint met the new schema")
+        return _judge_new_start(trace, unharmed)
+    if trace.faults("redeploy-rename") and _falsely_finished(trace):
+        what = "the run ended with no error, and with its work undone"
+        silent = conclude([violation(trace, "rename-unnoticed", what, trace.end)])
+        return _if_unharmed_run_finishes(unharmed, "the run left work undone", silent)
     return conclude([], unfinished(trace))
 
 
@@ -87,11 +91,22 @@ def _unnoticed_harm(trace: Trace) -> Iterator[Finding]:
         elif doubled:
             what = "the run went on from the wrong place, and repeated a call"
             yield violation(trace, "damage-unnoticed", what, trace.end)
-        elif trace.end.status == "finished" and (
-            not finished_correctly(trace) or any(lost_state(trace))
-        ):
+        elif _falsely_finished(trace):
             what = "the run went on with no error, and claimed success with work or state missing"
             yield violation(trace, "damage-unnoticed", what, trace.end)
+
+
+def _falsely_finished(trace: Trace) -> bool:
+    finished = trace.end.status == "finished"
+    return finished and (not finished_correctly(trace) or any(lost_state(trace)))
+
+
+def _judge_new_start(trace: Trace, unharmed: Trace | None) -> Judgement:
+    """A new start is due to a renamed step only if the run has none without that."""
+    if trace.faults("redeploy-rename") and unharmed and not _restarts(unharmed):
+        what = "the run silently started anew"
+        return conclude([violation(trace, "silent-restart", what, _restarts(trace)[0])])
+    return conclude([], "the run began anew, so no old checkpoint met the new schema")
 
 
 def _missing_default(trace: Trace) -> Iterator[Finding]:
@@ -125,7 +140,7 @@ def _judge_dropped_value(trace: Trace, unharmed: Trace | None) -> Judgement | No
 
 def _judge_refusal(trace: Trace, unharmed: Trace | None) -> Judgement:
     end = trace.end
-    if trace.faults("erase", *DAMAGES):
+    if trace.faults("erase", "redeploy-rename", *DAMAGES):
         return _if_unharmed_run_finishes(unharmed, f"recovery {ending(end)}", PASS)
     if trace.faults("invalid-state") and end.status == "failed":
         return PASS

@@ -27,6 +27,8 @@ class _Step(_Strict, tag="step"):
     calls: bool = False
     asks: tuple[str, ...] = ()
     at_once: bool = False
+    stamped: bool = False
+    breakpoint: bool = False
 
 
 class _Nested(_Strict, tag="nested"):

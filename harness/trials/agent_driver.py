@@ -22,7 +22,7 @@ class Decisions(Answer):
 
     @property
     def operation(self) -> Operation:
-        return Operation("decide", [self.decisions])
+        return super().operation if self.releases else Operation("decide", [self.decisions])
 
     def spawn(self, role: str, text: str = "") -> Spawned:
         said = (f"{d.asked.question}: {_word(d)}" for d in self.decisions)
@@ -38,7 +38,7 @@ def _word(decision: Decision) -> str:
 class AgentDriver(Driver):
     def __init__(self, pool: WorkerPool, scenario: Scenario) -> None:
         super().__init__(pool, scenario)
-        pool.run.streaming = bool(self._schedule.find(["stream-cut"]))
+        pool.run.streaming = any("streaming" in fault.needs for fault in scenario.faults)
         self._open: list[Asked] = []
         self._edits = {fault.at for fault in scenario.faults if fault.kind == "edit-arguments"}
 

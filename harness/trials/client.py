@@ -25,6 +25,7 @@ class Answer:
     asked: Asked
     text: str
     addressed: bool = True
+    releases: bool = False
 
     @property
     def prompt(self) -> Prompt:
@@ -32,12 +33,15 @@ class Answer:
 
     @property
     def operation(self) -> Operation:
+        if self.releases:
+            return Operation("release", (self.asked,))
         if self.addressed:
             return Operation("reply", (self.asked, self.text))
         return Operation("reply_unaddressed", (self.text,))
 
     def spawn(self, role: str, text: str = "") -> Spawned:
         text = text or f"answers {self.prompt.question}: {self.text}"
+        text = "releases the breakpoint" if self.releases else text
         return Spawned(role=role, text=text, prompt=self.asked.prompt, answer=self.text)
 
 

@@ -1,5 +1,6 @@
 """Plays the user of one run: starts it, recovers it after each crash, and answers its questions."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,9 +45,9 @@ class Driver:
     async def drive(self) -> None:
         result = await self._carry_on(await self._client.start())
         if result.status == "finished" and (fault := self._schedule.find(["recover-finished"])):
-            self._fire(fault)
-            with self._client.using(Hooks()):
-                self._end(await self._client.recover())
+            self._end(await self._undisturbed(fault, self._client.recover))
+        if result.status == "finished" and (fault := self._schedule.find(["duplicate-start"])):
+            self._end(await self._undisturbed(fault, self._client.start))
         if result.status == "finished" and (fault := self._schedule.find(FORKS)):
             with self._client.using(Hooks()):
                 await self._fork(fault)
@@ -64,6 +65,12 @@ class Driver:
                 result = await self._recover(faults)
             elif result.status in ("parked", "finished") and (duplicate := self._due_duplicate()):
                 result = await self._send_duplicate(*duplicate, result)
+            elif result.status == "parked" and (
+                fault := self._schedule.find(["start-while-parked"])
+            ):
+                again = await self._undisturbed(fault, self._client.start)
+                # Unless it shows a question, the one that was first shown gets the answer.
+                result = again if again.status in ("parked", "hung") else result
             elif result.status == "parked" and (asked := self._next_question(result)):
                 result = await self._answer(asked)
             else:
@@ -75,6 +82,14 @@ class Driver:
 
     def _fire(self, fault: Fault) -> None:
         self._pool.ledger.add(self._schedule.fire(fault, Faulted()))
+
+    async def _undisturbed(
+        self, fault: Fault, operation: Callable[[], Awaitable[OperationResult]]
+    ) -> OperationResult:
+        """The operation is itself the fault, so no other strikes it."""
+        self._fire(fault)
+        with self._client.using(Hooks()):
+            return await operation()
 
     async def _recover(self, faults: list[Fault]) -> OperationResult:
         for aftermath in (fault.then for fault in faults if fault.then):
@@ -141,20 +156,22 @@ class Driver:
         return Answer(asked, answer_text(self._workflow, question, round_, yes))
 
     async def _answer(self, asked: Asked) -> OperationResult:
-        answer = self._answer_for(asked)
+        asker = self._workflow.askers[asked.question]
+        answer = replace(self._answer_for(asked), releases=asker.breakpoint)
         place = answer.prompt[:2]
         if self._schedule.find(["unaddressed-duplicate"], *place):
             answer = replace(answer, addressed=False)
         self._given[place] = answer
         self._spent.add(place)
-        if fault := self._schedule.find(["recover-parked"], *place):
-            self._fire(fault)
-            with self._client.using(Hooks()):
-                result = await self._client.recover()
+        if fault := self._schedule.find(["recover-parked", "recover-at-breakpoint"], *place):
+            result = await self._undisturbed(fault, self._client.recover)
             if result.status in ("finished", "hung"):
                 return result
         if fault := self._schedule.find(REDEPLOYS, *place):
-            self._pool.run.extra_field = fault.kind == "redeploy-add"
+            if fault.kind == "redeploy-rename":
+                self._pool.run.workflow = self._workflow.renaming(asker.name).to_data()
+            else:
+                self._pool.run.extra_field = fault.kind == "redeploy-add"
             self._fire(fault)
         if fault := self._schedule.find(["reply-to-missing-run"], *place):
             await self._ruin_store("erase")
@@ -183,7 +200,8 @@ class Driver:
         self._fire(fault)
         if fault.kind == "free-replies":
             return await self._client.race(answers, Race(fault.jitter_ms))
-        race = HeldRace(self._gated(answer), race=True, threads=threads)
+        isolates = fault.kind == "isolated-replies"
+        race = HeldRace(self._gated(answer), race=True, threads=threads, isolates=isolates)
         return await self._client.race(answers, race)
 
     def _due_duplicate(self) -> tuple[Fault, Answer] | None:
@@ -195,10 +213,8 @@ class Driver:
     async def _send_duplicate(
         self, fault: Fault, answer: Answer, before: OperationResult
     ) -> OperationResult:
-        self._fire(fault)
         entries = self._pool.ledger.entered.total()
-        with self._client.using(Hooks()):
-            result = await self._client.reply(answer, "duplicate")
+        result = await self._undisturbed(fault, lambda: self._client.reply(answer, "duplicate"))
         moved = self._pool.ledger.entered.total() > entries and result.status in (
             "parked",
             "finished",

@@ -18,6 +18,7 @@ class Hooks:
 
     watches_writes = False
     settles_entries = True
+    isolates = False
 
     async def at_barrier(self, worker: WorkerHandle) -> None:
         pass
@@ -75,9 +76,11 @@ class HeldRace(Race):
     """Makes replies overlap. Racers leave a barrier together. Each is held at its first store
     write, and again in a gated step, until all the others have got there, returned or blocked."""
 
-    def __init__(self, gated: Collection[str], *, race: bool, threads: int = 0) -> None:
+    def __init__(
+        self, gated: Collection[str], *, race: bool, threads: int = 0, isolates: bool = False
+    ) -> None:
         super().__init__()
-        self.watches_writes = race
+        self.watches_writes, self.isolates = race, isolates
         self.settles_entries = not threads
         self._gated, self.threads = gated, threads
         self._at_write: set[WorkerHandle] = set()

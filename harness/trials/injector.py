@@ -11,7 +11,14 @@ from resume_conformance.harness.trials.hooks import Hooks, until
 from resume_conformance.harness.trials.pool import WorkerPool
 from resume_conformance.harness.worker.messages import Operation, Place, Proceed
 from resume_conformance.reports.history import Disturbed, Faulted, Killed, Spawned
-from resume_conformance.scenarios.faults import EXCEPTIONS, KINDS, SIGNALS, WRITE_KILLS, Fault
+from resume_conformance.scenarios.faults import (
+    ENDINGS,
+    EXCEPTIONS,
+    KINDS,
+    SIGNALS,
+    WRITE_KILLS,
+    Fault,
+)
 
 D = TypeVar("D", bound=Disturbed)
 
@@ -66,7 +73,7 @@ class Injector(Hooks):
             self._interrupt(
                 fault, Faulted(**worker.at(place), text=text, quiet=await worker.quiet())
             )
-            return Proceed(invalid=True) if fault.kind == "stream-cut" else Proceed(fail=True)
+            return Proceed(fail=fault.kind not in ENDINGS, ending=ENDINGS.get(fault.kind, ""))
         await (self._signal if fault.kind in SIGNALS else self._kill)(worker, fault, place)
         return None
 

@@ -1,6 +1,7 @@
 """The workers of one run. It records what they do, and its hooks decide when each may go on."""
 
 import asyncio
+import shutil
 import uuid
 from collections import Counter
 from collections.abc import Mapping
@@ -86,10 +87,15 @@ class WorkerPool:
         launcher = (not self._workers and self.settings.before_upgrade) or self.settings.launcher
         worker = WorkerHandle(name, self.settings.deadline, launcher.startup_limit)
         self.ledger.add(spawn)
+        run = replace(self.run, process=name, hold_writes=self.hooks.watches_writes)
+        if self.hooks.isolates and role == "racer":
+            # Like a container, it has the files that were there, and shares no lock on them.
+            run.scratch = str(shutil.copytree(run.scratch, self.folder / name))
+            run.isolated = True
         worker.child = launcher.launch(
             "operate",
             operation,
-            replace(self.run, process=name, hold_writes=self.hooks.watches_writes),
+            run,
             lambda message: self._on_message(worker, message),
             lambda problem: self._on_end(worker, problem),
             env=self.worker_env,
@@ -169,6 +175,9 @@ class WorkerPool:
             return "drop"
         request.reply, token = script.reply_for(turn, conversation)
         if order := entry.result():
+            if order.ending == "limit":
+                request.reply = replace(request.reply, at_limit=True)
+                return "proceed"
             return 500 if order.fail else "cut"
         text = f"the model calls {', '.join(turn.calls)}" if turn.calls else "the model is done"
         self.ledger.add(history.Returned(**worker.at(place), text=text, update={TOKEN: token}))

@@ -123,6 +123,7 @@ class RunInfo(Message):
     hold_writes: bool = False
     hold_routers: bool = False
     streaming: bool = False
+    isolated: bool = False
 
 
 class Operation(Message):
@@ -159,6 +160,7 @@ class Proceed(Message):
 
     fail: bool = False
     invalid: bool = False
+    ending: str = ""
     watch: float = 0
 
 

@@ -93,6 +93,12 @@ TRIAL_CODES = {
         "A damaged store was used without an error",
         "Check that the run's checkpoint exists and loads before you resume it.",
     ),
+    "rename-unnoticed": Code(
+        "CV",
+        "lost",
+        "A run ended in silence after its step was renamed",
+        "Keep a step under its old name until no run waits in it.",
+    ),
     "unanswered-entry": Code(
         "CO",
         "unapproved",
@@ -170,7 +176,7 @@ TRIAL_CODES = {
         "EO",
         "changed-data",
         "A tool ran with arguments that the model never finished",
-        "Run no tool from a streamed answer that has no finish reason, or do not stream.",
+        "Run no tool from an answer that has no finish reason, or that ended at the token limit.",
     ),
     "history-refused": Code(
         "LV",

@@ -61,3 +61,10 @@ FAN_OUT_AT_RUN_TIME = Workflow(
 NESTED_TWO_QUESTIONS = Workflow(
     (_DRAFT, Nested("review", Workflow(TWO_QUESTIONS.blocks[1:])), _NOTIFY)
 )
+CHANGING_QUESTION = Workflow((_DRAFT, Step("question", asks=("approve",), stamped=True), _SEND))
+CHANGING_QUESTIONS_ONE_STEP = Workflow(
+    (_DRAFT, Step("question", asks=("first", "second"), stamped=True), _SEND)
+)
+BREAKPOINT = Workflow(
+    (_DRAFT, _QUESTION, _call("reserve"), Step("review", asks=("release",), breakpoint=True), _SEND)
+)

@@ -21,16 +21,16 @@ def tool_of(call: str) -> str:
     return call.partition("_")[0]
 
 
-def agent_workflow(turns: Iterable[Turn]) -> Workflow:
+def agent_workflow(turns: Iterable[Turn], breakpoint: bool = False) -> Workflow:
     script = tuple(turns)
     blocks: list[Block] = []
     for turn in script:
-        branches = tuple(_steps(call) for call in turn.calls if call != SUB_AGENT)
+        branches = tuple(_steps(call, breakpoint) for call in turn.calls if call != SUB_AGENT)
         blocks.append(Step(turn.name))
         blocks += [Parallel(branches)] if len(branches) > 1 else sum(branches, ())
     return Workflow(tuple(blocks), turns=script)
 
 
-def _steps(call: str) -> tuple[Step, ...]:
-    asks = (Step(f"ask_{call}", asks=(call,)),) if tool_of(call) in NEED_APPROVAL else ()
-    return (*asks, Step(call, calls=True))
+def _steps(call: str, breakpoint: bool) -> tuple[Step, ...]:
+    ask, act = Step(f"ask_{call}", asks=(call,), breakpoint=breakpoint), Step(call, calls=True)
+    return (ask, act) if tool_of(call) in NEED_APPROVAL else (act,)

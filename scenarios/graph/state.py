@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from resume_conformance.scenarios.graph.values import sample
-from resume_conformance.scenarios.graph.workflow import Switch, Workflow
+from resume_conformance.scenarios.graph.workflow import Switch, Workflow, first_name
 
 State: TypeAlias = Mapping[str, Any]
 
@@ -36,12 +36,13 @@ class Prompt(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Prompt":
-        question, round_, draft = text.split("|", 2)
+        """A stamp may follow the draft. It is no part of what is asked."""
+        question, round_, draft, *_ = text.split("|")
         return cls(question, int(round_), draft)
 
 
 def mark_field(step: str) -> str:
-    return f"{step}_mark"
+    return f"{first_name(step)}_mark"
 
 
 def answer_field(question: str) -> str:
@@ -74,7 +75,7 @@ def round_of(workflow: Workflow, step: str, state: State) -> int:
 
 def mark(step: str, round_: int, token: str) -> str:
     """What a step writes to its own field, and the idempotency key of its call."""
-    return f"{token}:{step}:{round_}"
+    return f"{token}:{first_name(step)}:{round_}"
 
 
 def answer_text(workflow: Workflow, question: str, round_: int, yes: bool) -> str:

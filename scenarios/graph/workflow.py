@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
 Data: TypeAlias = dict[str, Any]
 
+# A redeploy adds this to a step's name. No scenario's own names have capitals.
+RENAMED = "_V2"
+
 
 @dataclass(frozen=True)
 class Step:
     """One node. Its body may call the service; then it asks its questions, in order or
-    `at_once`."""
+    `at_once`. The text of a `stamped` question differs each time that it is asked. With
+    `breakpoint`, its one question is a static breakpoint before the next step, and has no answer.
+    """
 
     name: str
     calls: bool = False
     asks: tuple[str, ...] = ()
     at_once: bool = False
+    stamped: bool = False
+    breakpoint: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,6 +114,12 @@ class Workflow:
         """The names of the steps inside the loop."""
         return tuple(Workflow(self.loop.body).steps) if self.loop else ()
 
+    def renaming(self, step: str) -> Workflow:
+        """The same after a redeploy that renames one of its top-level steps."""
+        old = self.steps[step]
+        new = replace(old, name=step + RENAMED)
+        return replace(self, blocks=tuple(new if block == old else block for block in self.blocks))
+
     def to_data(self) -> Data:
         data: Data = {"blocks": _blocks_to_data(self.blocks)}
         data |= {"turns": [vars(turn) for turn in self.turns]} if self.turns else {}
@@ -116,6 +129,11 @@ class Workflow:
     def from_data(cls, data: Data) -> Workflow:
         turns = (Turn(t["name"], tuple(t["calls"]), t["inner"]) for t in data.get("turns", ()))
         return cls(_blocks_from_data(data["blocks"]), data.get("value", ""), tuple(turns))
+
+
+def first_name(step: str) -> str:
+    """A step keeps this name in the history, the state and its key, whatever it is renamed to."""
+    return step.removesuffix(RENAMED)
 
 
 def chains(block: Block) -> tuple[tuple[Block, ...], ...]:
@@ -148,8 +166,8 @@ def _block_to_data(block: Block) -> Data:
     inner = [_blocks_to_data(chain) for chain in chains(block)]
     match block:
         case Step():
-            extras = {"calls": block.calls, "asks": list(block.asks), "at_once": block.at_once}
-            return {"type": "step", "name": block.name} | {k: v for k, v in extras.items() if v}
+            extras = vars(block) | {"asks": list(block.asks)}
+            return {"type": "step"} | {k: v for k, v in extras.items() if v}
         case Nested():
             return {"type": "nested", "name": block.name, "blocks": inner[0]}
         case Parallel():
@@ -168,8 +186,8 @@ def _blocks_from_data(blocks: list[Data]) -> tuple[Any, ...]:
 def _block_from_data(data: Data) -> Block:
     match data["type"]:
         case "step":
-            asks = tuple(data.get("asks", ()))
-            return Step(data["name"], data.get("calls", False), asks, data.get("at_once", False))
+            given = {name: value for name, value in data.items() if name != "type"}
+            return Step(**given | {"asks": tuple(data.get("asks", ()))})
         case "nested":
             return Nested(data["name"], Workflow(_blocks_from_data(data["blocks"])))
         case "parallel":

@@ -44,3 +44,11 @@ def test_every_kind_of_fault_has_a_control():
             if kinds([id_]) - tripped and any(runner.run(c, scenario).findings for c in controls):
                 tripped |= kinds([id_])
     assert tripped == kinds(SCENARIOS)
+
+
+def test_a_local_lock_fails_only_when_racers_share_no_folder():
+    targets = {control.name: control.target for control in CONTROLS}
+    with TrialRunner(Settings()) as runner:
+        for name, shape in (("locks-locally", "approval"), ("agent-locks-locally", "agent")):
+            trial = runner.run(targets[name], SCENARIOS[f"{shape}/racing-replies-2"])
+            assert set(trial.verdicts.values()) == {"pass"}

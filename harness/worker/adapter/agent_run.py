@@ -23,6 +23,7 @@ class WorkerAgentRun(WorkerRun):
         # The address tells the service which worker is asking.
         self.model_url = f"http://127.0.0.1:{data.port}/{data.process}/v1"
         self.streaming = data.streaming
+        self.breakpoint = any(step.breakpoint for step in self.workflow.steps.values())
         self.tools, inner = self._tools(inner=False), self._tools(inner=True)
         self.sub_agent = SubAgent(SUB_AGENT, "Finishes an order.", inner) if inner else None
 

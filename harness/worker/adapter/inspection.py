@@ -21,11 +21,13 @@ _FROM_METHOD: dict[Ability, str] = {
     "fork": "fork",
     "fork-with-answer": "fork_with_answer",
     "damage-store": "damage_store",
+    "breakpoint": "release",
 }
 _FROM_AGENT_METHOD: dict[Ability, str] = {
     "questions": "decide",
     "kill-in-step": "recover",
     "new-message": "send_message",
+    "breakpoint": "release",
 }
 _BY_DEFAULT: tuple[Ability, ...] = ("kill-in-step", "copy-store", "erase-store", "repeated-replies")
 

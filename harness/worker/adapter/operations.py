@@ -2,7 +2,9 @@
 
 import asyncio
 import inspect
+import os
 import sys
+import tempfile
 import threading
 import time
 import traceback
@@ -64,8 +66,10 @@ class Session:
 
     def __init__(self, channel: Channel, job: AdapterJob) -> None:
         self._channel, self._job = channel, job
-        self._adapter = inspection.load_adapter(job.factory, job.options)
         assert job.run
+        if job.run.isolated:
+            os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = job.run.scratch
+        self._adapter = inspection.load_adapter(job.factory, job.options)
         self._run = (WorkerAgentRun if "turns" in job.run.workflow else WorkerRun)(channel, job.run)
         self._runner: asyncio.Runner | None = None
         self._messaging = inspection.overrides(self._adapter, "watch")
@@ -220,4 +224,4 @@ async def _awaited(result: Awaitable[Any]) -> Any:
 
 
 def _gist(result: OperationResult) -> tuple[str, list[str]]:
-    return result.status, sorted(asked.prompt for asked in result.questions)
+    return result.status, sorted(str(Prompt.parse(asked.prompt)) for asked in result.questions)

@@ -27,7 +27,7 @@ from resume_conformance.scenarios.graph import state as names
 from resume_conformance.scenarios.graph.links import Link, links
 from resume_conformance.scenarios.graph.state import Field, Prompt, State
 from resume_conformance.scenarios.graph.values import sample
-from resume_conformance.scenarios.graph.workflow import Step, Workflow
+from resume_conformance.scenarios.graph.workflow import Step, Workflow, first_name
 
 MAX_SHOWN = 120
 # The fields of a `Place`.
@@ -57,8 +57,10 @@ class WorkerRun(Run):
             raise PlannedFailure(f"the router after {step} fails once, as planned")
 
     def prompt(self, question: str, state: State) -> str:
-        round_ = names.round_of(self.workflow, self.workflow.askers[question].name, state)
-        return str(Prompt(question, round_, state.get(names.TOKEN) or ""))
+        asker = self.workflow.askers[question]
+        round_ = names.round_of(self.workflow, asker.name, state)
+        prompt = Prompt(question, round_, state.get(names.TOKEN) or "")
+        return f"{prompt}|{secrets.token_hex(4)}" if asker.stamped else str(prompt)
 
     def answered(self, question: str, answer: Any) -> dict[str, Any]:
         return {names.answer_field(question): answer}
@@ -110,7 +112,7 @@ class WorkerRun(Run):
     def _place(self, step: Step, state: State) -> _Place:
         check_step_call(step, state)
         round_ = names.round_of(self.workflow, step.name, state)
-        return step.name, round_, secrets.token_hex(4)
+        return first_name(step.name), round_, secrets.token_hex(4)
 
     def _update(self, step: Step, state: State, order: Proceed) -> dict[str, Any]:
         if order.fail:
