@@ -1,44 +1,83 @@
-"""One target in full: its answers, then each cause with what to do about it."""
+"""A target or a framework in full: its answers, then each cause with what to do about it."""
+
+from collections.abc import Sequence
 
 from resume_conformance.reports.console import Sheet
-from resume_conformance.reports.digest import (
-    Violation,
-    reasons_of,
-    violations_of,
-    why_nothing_ran,
-)
+from resume_conformance.reports.digest import reasons_of, violations_of, why_nothing_ran
+from resume_conformance.reports.frameworks import Framework
 from resume_conformance.reports.harm import HARMS, with_unjudged_doubles
-from resume_conformance.reports.matrix import INCOMPLETE, MEANINGS, Row, rows_of, short_list
-from resume_conformance.reports.questions import answers_of
-from resume_conformance.reports.results import Results, Trial
+from resume_conformance.reports.matrix import MEANINGS, Row, is_own_program, short_list
+from resume_conformance.reports.own_program import headlines, plain_notes
+from resume_conformance.reports.questions import QUESTIONS
+from resume_conformance.reports.results import Trial
+from resume_conformance.reports.shipped_code import recipes_of, shipped_file
+from resume_conformance.reports.standing import Problem, Standing, problem_of
 from resume_conformance.reports.text import counted, versions_text
 
 MAX_REASON_LINES = 12
 
 
-def explanation(results: Results, target: str, *, width: int, color: bool) -> str:
-    rows = rows_of(results)
-    [row] = (row for row in rows if row.target.id == target)
-    sheet = Sheet(width, color)
-    sheet.heading(row.label)
-    for text in (row.target.summary, versions_text(row.target.versions)):
+def explain_target(
+    sheet: Sheet, standing: Standing, row: Row | None, every: Sequence[Standing], complete: bool
+) -> None:
+    """`row` is None for a published target."""
+    sheet.heading(standing.label)
+    for text in (standing.summary, versions_text(standing.versions)):
         sheet.say(text, "dim")
-    if not results.complete:
-        sheet.heading(INCOMPLETE, "bold red")
+    _print_caveat(sheet, standing)
     sheet.gap()
-    for answer in answers_of(rows)[target]:
-        sheet.say(answer.question.text, "bold")
-        sheet.say(answer.sentence, indent=2)
-    _print_list(sheet, "Its adapter does this, and you would have to as well", row.target.user_must)
-    print_violations(sheet, row, in_full=True)
+    if row and is_own_program(standing.id):
+        for line in headlines(row, complete):
+            sheet.say(line)
+    else:
+        for question, answer in zip(QUESTIONS, standing.answers, strict=True):
+            sheet.say(question.text, "bold")
+            sheet.say(answer.sentence, indent=2)
+    _print_list(sheet, "Its adapter does this, and you would have to as well", standing.user_must)
+    if standing.problems:
+        sheet.heading(f"{standing.label}: {counted(len(standing.problems), 'violation')}")
+    for problem in standing.problems:
+        _print_in_full(sheet, problem, "", every)
+    if row is None:
+        return
+    _print_doubles(sheet, row)
     print_errors(sheet, row.trials)
     for verdict in ("unknown", "unsupported"):
         # A trial with a finding has been explained by its cause.
         reasons = reasons_of((trial for trial in row.trials if not trial.findings), verdict)
         lines = tuple(f"{counted(len(r.trials), 'trial')}: {r.text}" for r in reasons)
         _print_list(sheet, f"{verdict.capitalize()} ({MEANINGS[verdict]})", lines)
-    _print_list(sheet, "Notes", (*filter(None, [why_nothing_ran(row.trials)]), *row.target.notes))
-    return str(sheet)
+    _print_list(sheet, "Notes", (*filter(None, [why_nothing_ran(row.trials)]), *plain_notes(row)))
+
+
+def explain_framework(
+    sheet: Sheet, framework: Framework, rows: Sequence[Row], every: Sequence[Standing]
+) -> None:
+    sheet.heading(framework.name)
+    roles = {framework.best.id: "its best set-up", framework.as_it_comes.id: "as it comes"}
+    for standing in sorted(framework.set_ups, key=lambda standing: standing.id not in roles):
+        role = "" if framework.is_ours else roles.get(standing.id, "")
+        sheet.heading(f"{standing.label}: {role}" if role else standing.label)
+        sheet.say(standing.summary, "dim", 2)
+        _print_caveat(sheet, standing, indent=2)
+        for question, answer in zip(QUESTIONS, standing.answers, strict=True):
+            asked = f" ({answer.asked} judged)" if answer.harmless else ""
+            sheet.say(f"{question.text} {answer.headline}{asked}.", indent=2)
+        for duty in standing.user_must:
+            sheet.say(f"You must: {duty}", indent=2)
+    if framework.causes:
+        sheet.heading(f"{framework.name}: {counted(len(framework.causes), 'cause')}, worst first")
+    for cause in framework.causes:
+        ids = short_list([standing.id for standing, _ in cause.affects])
+        seen = " (published)" if cause.affects[0][0].published else ""
+        _print_in_full(sheet, cause.example, f"Affects{seen}: {ids}", every)
+    own = {standing.id for standing in framework.set_ups}
+    print_errors(sheet, tuple(t for row in rows if row.target.id in own for t in row.trials))
+
+
+def _print_caveat(sheet: Sheet, standing: Standing, indent: int = 0) -> None:
+    if standing.caveat:
+        sheet.say(f"({standing.caveat})", "yellow", indent)
 
 
 def _print_list(sheet: Sheet, title: str, lines: tuple[str, ...]) -> None:
@@ -48,45 +87,62 @@ def _print_list(sheet: Sheet, title: str, lines: tuple[str, ...]) -> None:
         sheet.say(line, indent=2)
 
 
-def print_violations(sheet: Sheet, row: Row, *, in_full: bool = False) -> None:
+def print_violations(sheet: Sheet, row: Row) -> None:
+    """In brief, for the summary of a run."""
     violations = violations_of(row.trials, [row.target])
     if violations:
         sheet.heading(f"{row.label}: {counted(len(violations), 'violation')}")
     advised = set()
     for violation in violations:
-        cause = violation.cause
-        if in_full:
-            sheet.gap()
-        harm = HARMS[violation.harm].capitalize()
-        sheet.say(f"{harm} ({' '.join(violation.properties)}): {cause.title}", "bold red", 2)
-        marks = f" ({'; '.join(violation.marks)})" if violation.marks else ""
-        sheet.say(violation.finding.message + marks, indent=6)
-        if cause.advice and (in_full or cause.advice not in advised):
-            advised.add(cause.advice)
-            proved = f"Workaround, proved by {cause.workaround}"
-            label = proved if cause.workaround else "Advice, not proved"
-            sheet.say(f"{label}: {cause.advice}", "" if in_full else "dim", 6)
-        if in_full:
-            _print_sources(sheet, violation)
-        sheet.command(violation.trial.rerun)
+        problem = problem_of(violation)
+        _print_problem(sheet, problem, violation.marks)
+        if problem.cause.advice not in advised:
+            advised.add(problem.cause.advice)
+            sheet.say(_advice(problem), "dim", 6)
+        sheet.command(problem.rerun)
+    _print_doubles(sheet, row)
+
+
+def _print_problem(sheet: Sheet, problem: Problem, marks: Sequence[str]) -> None:
+    harm = HARMS[problem.harm].capitalize()
+    sheet.say(f"{harm} ({' '.join(problem.properties)}): {problem.cause.title}", "bold red", 2)
+    sheet.say(problem.message + (f" ({'; '.join(marks)})" if marks else ""), indent=6)
+
+
+def _advice(problem: Problem) -> str:
+    cause = problem.cause
+    label = (
+        f"Workaround, proved by {cause.workaround}" if cause.workaround else "Advice, not proved"
+    )
+    return cause.advice and f"{label}: {cause.advice}"
+
+
+def _print_in_full(sheet: Sheet, problem: Problem, affects: str, every: Sequence[Standing]) -> None:
+    cause = problem.cause
+    sheet.gap()
+    _print_problem(sheet, problem, problem.marks)
+    sheet.say(affects, indent=6)
+    sheet.say(_advice(problem), indent=6)
+    if any(standing.id == cause.workaround and recipes_of(standing) for standing in every):
+        sheet.unwrapped(f"The recipe: resume-conformance explain {cause.workaround} --recipe")
+    if others := problem.scenarios[1:]:
+        sheet.say(f"Also in: {short_list(list(others))}", "dim", 6)
+    sheet.say(cause.since and f"Since: {cause.since}", "dim", 6)
+    for label, place in (
+        ("Its docs", cause.announced),
+        ("Reported", cause.upstream_report),
+        ("With the framework alone", shipped_file(cause.reproduction) or cause.reproduction),
+    ):
+        sheet.unwrapped(f"{label}: {place}" if place else "")
+    sheet.command(problem.rerun)
+
+
+def _print_doubles(sheet: Sheet, row: Row) -> None:
     if doubled := with_unjudged_doubles(row.trials):
         count = counted(len(doubled), "trial")
         sheet.heading(f"{row.label}: a call took effect twice in {count} with no verdict on that")
         sheet.say(short_list([trial.scenario for trial in doubled]), indent=6)
         sheet.command(doubled[0].rerun)
-
-
-def _print_sources(sheet: Sheet, violation: Violation) -> None:
-    cause = violation.cause
-    if others := [trial.scenario for trial in violation.trials if trial is not violation.trial]:
-        sheet.say(f"Also in: {short_list(others)}", "dim", 6)
-    sheet.say(cause.since and f"Since: {cause.since}", "dim", 6)
-    for label, place in (
-        ("Its docs", cause.announced),
-        ("Reported", cause.upstream_report),
-        ("With the framework alone", cause.reproduction),
-    ):
-        sheet.unwrapped(place and f"{label}: {place}")
 
 
 def print_errors(sheet: Sheet, trials: tuple[Trial, ...]) -> None:

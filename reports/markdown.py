@@ -13,8 +13,10 @@ from resume_conformance.reports.matrix import (
     Cell,
     Row,
     columns_of,
+    is_own_program,
     rows_of,
 )
+from resume_conformance.reports.own_program import headlines, plain_notes
 from resume_conformance.reports.questions import QUESTIONS, Answer, answers_of
 from resume_conformance.reports.results import Results, Verdict
 from resume_conformance.reports.text import (
@@ -55,8 +57,11 @@ def render_markdown(results: Results) -> str:
     blocks = ["## Resume conformance"]
     if not results.complete:
         blocks.append(f"**{INCOMPLETE}**")
-    if results.trials:
-        blocks += [answers_table(rows), matrix_table(rows), _legend(rows)]
+    if results.trials or any(is_own_program(row.target.id) for row in rows):
+        sweeps = [row for row in rows if is_own_program(row.target.id)]
+        blocks += (escape(line) for row in sweeps for line in headlines(row, results.complete))
+        if others := [row for row in rows if not is_own_program(row.target.id)]:
+            blocks += [answers_table(others), matrix_table(others), legend(others)]
     else:
         blocks.append("No trial was run.")
     blocks += [f"Note: {escape(note)}" for note in results.notes]
@@ -85,7 +90,7 @@ def _cell(cell: Cell | None) -> str:
 def answers_table(rows: list[Row]) -> str:
     answers = answers_of(rows)
     lines = ([escape(row.label), *map(_answer, answers[row.target.id])] for row in rows)
-    return _table(["Target", *(question.text for question in QUESTIONS)], lines)
+    return table(["Target", *(question.text for question in QUESTIONS)], lines)
 
 
 def _answer(answer: Answer) -> str:
@@ -104,15 +109,15 @@ def matrix_table(rows: list[Row]) -> str:
         ]
         for row in rows
     )
-    return _table(["Target", "Version", *names], lines)
+    return table(["Target", "Version", *names], lines)
 
 
-def _table(headers: list[str], lines: Iterable[list[str]]) -> str:
+def table(headers: list[str], lines: Iterable[list[str]]) -> str:
     every = [headers, ["---"] * len(headers), *lines]
     return "\n".join(f"| {' | '.join(line)} |" for line in every)
 
 
-def _legend(rows: list[Row]) -> str:
+def legend(rows: list[Row]) -> str:
     names = " ".join(f"**{name}** {PLAINLY[name]}" for name in columns_of(rows))
     verdicts = " ".join(f"*{verdict}*: {meaning}." for verdict, meaning in MEANINGS.items())
     return f"{names}\n\n{verdicts} {COUNTS_MEAN}"
@@ -147,6 +152,6 @@ def _items(row: Row) -> Iterator[str]:
         yield f"Its adapter does this, and you would have to as well: {escape(duty)}"
     for reason in reasons_of(row.trials, "error"):
         yield f"**Error** in {counted(len(reason.trials), 'trial')}: {escape(reason.text)}"
-    for note in row.target.notes:
+    for note in plain_notes(row):
         yield f"Note: {escape(note)}"
     yield f"Versions: {escape(versions_text(row.target.versions)) or 'not recorded'}"

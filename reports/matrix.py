@@ -31,7 +31,7 @@ PLAINLY: dict[Property, str] = {
     "RD": "Equal stores recover alike.",
     "LV": "The run gets to its end.",
 }
-_OURS = {"reference": "ours", "control": "ours, faulty on purpose"}
+OURS = {"reference": "ours", "control": "ours, faulty on purpose"}
 COUNTS_MEAN = "fail 1/9 means 1 of 9 trials; unsupported trials are not counted."
 INCOMPLETE = "INCOMPLETE: the run stopped before all of its trials had run."
 
@@ -60,14 +60,18 @@ class Row:
 
     @property
     def remark(self) -> str:
-        """Says so if the row's verdicts are not those of a framework as it is shipped."""
-        if self.target.workaround_for:
-            return f"our workaround for {self.target.workaround_for}"
-        return _OURS.get(framework_of(self.target.id), "")
+        return remark_on(self.target.id, self.target.workaround_for)
 
     @property
     def label(self) -> str:
         return f"{self.target.id} ({self.remark})" if self.remark else self.target.id
+
+
+def remark_on(target: str, workaround_for: str) -> str:
+    """Says so if a row's verdicts are not those of a framework as it is shipped."""
+    if workaround_for:
+        return f"our workaround for {workaround_for}"
+    return OURS.get(framework_of(target), "")
 
 
 def framework_of(target: str) -> str:
@@ -76,6 +80,15 @@ def framework_of(target: str) -> str:
 
 def is_sweep(target: str) -> bool:
     return unpinned(target) == "sweep/program"
+
+
+def is_parked(target: str) -> bool:
+    return framework_of(target) == "parked"
+
+
+def is_own_program(target: str) -> bool:
+    """Whether a row is about the user's program, and not about a framework."""
+    return is_sweep(target) or is_parked(target)
 
 
 def short_list(ids: list[str]) -> str:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, TypeAlias
 
 from resume_conformance.reports.digest import cause_of, stopped_by
 from resume_conformance.reports.harm import harm_of, unjudged_doubles
@@ -11,10 +11,9 @@ from resume_conformance.reports.matrix import Row, unpinned
 from resume_conformance.reports.results import Cause, Harm, Property, Trial
 from resume_conformance.reports.service_log import request_fates
 from resume_conformance.reports.text import counted
-from resume_conformance.reports.triggers import TRIGGERS, rarity, trigger_of
+from resume_conformance.reports.triggers import TRIGGERS, last_trigger, rarity, trigger_of
 
 Kind: TypeAlias = Literal["yes", "keys", "no", "unjudged"]
-KINDS: tuple[Kind, ...] = ("yes", "keys", "no", "unjudged")
 # With this share of its trials unjudged, a row has shown too little for a "no".
 TOO_MANY_UNJUDGED = 1 / 3
 _WHY_UNJUDGED = {
@@ -42,10 +41,22 @@ QUESTIONS = (
 )
 
 
+class Asked(NamedTuple):
+    """The trials that test a question's property. The `untried` are the unsupported ones."""
+
+    judged: int = 0
+    unjudged: int = 0
+    untried: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.judged} of {counted(sum(self), 'trial')}"
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     """`condition` is a key of TRIGGERS for a yes, and says why for `unjudged`. `trials` show it.
 
+    `then` is a second fault that it took in each of the trials with that condition.
     `workarounds` are the targets that prove a workaround for every cause of a yes.
     """
 
@@ -56,6 +67,8 @@ class Answer:
     by_design: bool = False
     workarounds: tuple[str, ...] = ()
     detail: str = ""
+    then: str = ""
+    asked: Asked = Asked()  # noqa: RUF009
 
     @property
     def brief(self) -> str:
@@ -73,7 +86,8 @@ class Answer:
     @property
     def headline(self) -> str:
         if self.kind == "yes":
-            return ", ".join(filter(None, ["Yes", TRIGGERS[self.condition]]))
+            then = self.then and f" and then {TRIGGERS[self.then].partition(' ')[2]}"
+            return ", ".join(filter(None, ["Yes", TRIGGERS[self.condition]])) + then
         if self.kind == "unjudged":
             return f"Could not be judged: {_WHY_UNJUDGED[self.condition]}"
         return "No, unless the service ignores idempotency keys" if self.kind == "keys" else "No"
@@ -97,13 +111,23 @@ def answers_of(rows: Sequence[Row]) -> dict[str, list[Answer]]:
     failing = {(unpinned(target), question) for (target, question), ts in harmed.items() if ts}
     return {
         row.target.id: [
-            _yes(row, question, trials, failing)
-            if (trials := harmed[row.target.id, question])
-            else _not_seen(row, question)
+            replace(
+                _yes(row, question, trials, failing)
+                if (trials := harmed[row.target.id, question])
+                else _not_seen(row, question),
+                asked=_asked(row, question),
+            )
             for question in QUESTIONS
         ]
         for row in rows
     }
+
+
+def _asked(row: Row, question: Question) -> Asked:
+    given = Counter(trial.verdicts.get(question.property) for trial in row.trials)
+    return Asked(
+        given["pass"] + given["fail"], given["unknown"] + given["error"], given["unsupported"]
+    )
 
 
 def _evidence(trial: Trial, harm: Harm) -> list[int]:
@@ -118,10 +142,12 @@ def _evidence(trial: Trial, harm: Harm) -> list[int]:
 def _yes(
     row: Row, question: Question, trials: list[Trial], failing: set[tuple[str, Question]]
 ) -> Answer:
-    triggers = {
-        trial.scenario: trigger_of(trial, min(_evidence(trial, question.harm))) for trial in trials
-    }
+    harmed_at = {trial.scenario: min(_evidence(trial, question.harm)) for trial in trials}
+    triggers = {trial.scenario: trigger_of(trial, harmed_at[trial.scenario]) for trial in trials}
     trigger = min(triggers.values(), key=rarity)
+    last = {
+        last_trigger(t, harmed_at[t.scenario]) for t in trials if triggers[t.scenario] == trigger
+    }
     causes: list[tuple[Cause, str]] = [
         (cause_of(finding, row.target), triggers[trial.scenario])
         for trial in trials
@@ -141,6 +167,7 @@ def _yes(
         workarounds=tuple(workarounds) if proved else (),
         detail=f"Seen in {counted(len(trials), 'trial')}"
         + (f", {rarer} of them with a rarer fault" if rarer else ""),
+        then="" if trigger in last else min(last, key=rarity),
     )
 
 
@@ -164,6 +191,8 @@ def _not_seen(row: Row, question: Question) -> Answer:
         return Answer(question, "unjudged", "not run")
     detail = f"Not seen in {counted(len(judged), 'trial')}"
     detail += f"; {len(unjudged)} more could not be judged" if unjudged else ""
+    if untried := _asked(row, question).untried:
+        detail += f"; {untried} more never tried, for lack of an API"
     if question.harm == "twice" and (repeats := tuple(filter(_relies_on_a_key, row.trials))):
         detail += f". In {counted(len(repeats), 'trial')}, only the key stopped a repeated request"
         return Answer(question, "keys", trials=repeats, detail=detail)

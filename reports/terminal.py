@@ -18,9 +18,11 @@ from resume_conformance.reports.matrix import (
     Row,
     columns_of,
     framework_of,
+    is_own_program,
     rows_of,
     short_list,
 )
+from resume_conformance.reports.own_program import headlines, plain_notes
 from resume_conformance.reports.questions import QUESTIONS, Answer, Kind, answers_of
 from resume_conformance.reports.results import Results, Verdict
 from resume_conformance.reports.text import printable, versions_text
@@ -62,13 +64,16 @@ def summary(
     and nor are the findings of a single target. `folder` holds the report."""
     rows = rows_of(results)
     top, versions, findings, notes, hint = (Sheet(width, color) for _ in range(5))
-    if results.trials:
-        _print_answers(top, rows)
-        top.gap()
-        top.show(_matrix(rows, top.width))
-        _print_legend(top, rows)
-    else:
+    for row in rows:
+        for line in headlines(row, results.complete) if is_own_program(row.target.id) else ():
+            top.say(line)
+    if not (results.trials or str(top)):
         top.say("No trial was run.")
+    elif others := [row for row in rows if not is_own_program(row.target.id)]:
+        _print_answers(top, others)
+        top.gap()
+        top.show(_matrix(others, top.width))
+        _print_legend(top, others)
     _print_notes(notes, results, rows)
     print_errors(notes, results.trials)
     _print_versions(versions, rows)
@@ -181,7 +186,7 @@ def _print_versions(sheet: Sheet, rows: list[Row]) -> None:
 def _print_notes(sheet: Sheet, results: Results, rows: list[Row]) -> None:
     sharing: dict[str, list[str]] = {}
     for row in rows:
-        for note in filter(None, (why_nothing_ran(row.trials), *row.target.notes)):
+        for note in filter(None, (why_nothing_ran(row.trials), *plain_notes(row))):
             sharing.setdefault(note, []).append(row.target.id)
     for note in results.notes:
         sheet.say(note)

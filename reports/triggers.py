@@ -12,6 +12,7 @@ TRIGGERS = {
     "crash": "after a crash",
     "pause": "after a pause for an answer",
     "exception": "after an exception",
+    "late recovery": "after a recovery of a finished run",
     "extra reply": "after a repeated or racing reply",
     "race": "when two workers have one run",
     "fork": "after a fork",
@@ -25,11 +26,11 @@ TRIGGERS = {
 _STORED_KINDS = {
     "crash": """
         kill-on-entry kill-request-lost kill-during-call kill-after-call sigterm sigint
-        kill-before-write kill-after-write recover-finished recover-parked lagging-store
-        kill-then-message""",
+        kill-before-write kill-after-write recover-parked lagging-store kill-then-message""",
     "exception": """
         exception write-error router-error model-error stream-cut lost-response-error 500-error
         503-error 429-error""",
+    "late recovery": "recover-finished",
     "extra reply": """
         racing-replies conflicting-replies duplicate-reply unaddressed-duplicate late-reply
         free-replies""",
@@ -48,15 +49,26 @@ def rarity(trigger: str) -> int:
 
 def trigger_of(trial: Trial, seq: int) -> str:
     """The rarest fault in the run up to this event. It is empty if the history does not say."""
-    seen: set[str] = set()
+    seen = {trigger for trigger, _ in _triggers(trial, seq)}
+    if faults := seen - {"pause"} or seen:
+        return max(faults, key=rarity)
+    return "no fault" if trial.history and not is_sweep(trial.target) else ""
+
+
+def last_trigger(trial: Trial, seq: int) -> str:
+    """The fault just before this event, which is the one that a finding's message names."""
+    named = (t for t, event in _triggers(trial, seq) if t != "pause" or event.detail.get("cause"))
+    return ["", *named][-1]
+
+
+def _triggers(trial: Trial, seq: int) -> list[tuple[str, Event]]:
+    seen: list[tuple[str, Event]] = []
     for before, event in pairwise(trial.history[: seq + 1]):
         if event.kind == "plan":
             seen.clear()
         elif event.kind in ("kill", "fault"):
-            seen.add(_trigger(before, event))
-    if faults := seen - {"pause"} or seen:
-        return max(faults, key=rarity)
-    return "no fault" if trial.history and not is_sweep(trial.target) else ""
+            seen.append((_trigger(before, event), event))
+    return seen
 
 
 def _trigger(before: Event, event: Event) -> str:

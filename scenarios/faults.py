@@ -12,7 +12,7 @@ Aftermath: TypeAlias = Literal["", "copy", "erase", "cut", "empty", "stateless"]
 Group: TypeAlias = Literal["crash", "reply", "fork", "bad-value", "bad-store", "timing", "by-name"]
 Trigger: TypeAlias = Literal[
     "crash", "pause", "exception", "extra reply", "race", "fork", "redeploy", "bad value",
-    "bad store", "fault",
+    "bad store", "late recovery", "fault",
 ]  # fmt: skip
 
 
@@ -56,7 +56,7 @@ KINDS: dict[str, Kind] = {
     ),
     "kill-after-write": Kind("run", "crash", "crash", "a crash after store write {count}", _WRITE),
     "exception": Kind("step", "crash", "exception", "an exception in {at}"),
-    "recover-finished": Kind("run", "crash", "crash", "recovery of a finished run"),
+    "recover-finished": Kind("run", "crash", "late recovery", "recovery of a finished run"),
     "racing-replies": Kind("question", "reply", "extra reply", "{count} replies at once", _RACE),
     "conflicting-replies": Kind("question", "reply", "extra reply", "a yes raced a no", _RACE),
     "racing-threads": Kind("question", "reply", "race", "{count} threads replied at once", _RACE),

@@ -12,7 +12,7 @@ _KNOWN = (
         codes=["consumed-twice", "answer-replaced"],
         id="agent-framework-session-overlap",
         since=_OLDEST,
-        title="Answers to an agent that overlap all take effect",
+        title="Answers to an agent that overlap each run the tool",
         explanation="""Each request works on its own copy of the session, and runs the tool. The
         docstring of `FileSessionStore` says that the last writer wins. We found no report of
         this.""",

@@ -16,7 +16,7 @@ _OVERLAP = Known(
     codes=["consumed-twice", "answer-replaced"],
     id="langgraph-replies-overlap",
     since=_OLDEST,
-    title="Replies that overlap all take effect",
+    title="Replies that overlap each run the step that waited",
     explanation="""Nothing locks a thread. When 2 or 16 processes, or 64 threads, answer one
     interrupt, each runs the step behind it, and a yes that races a no lets both through. So does a
     duplicate that arrives while that step is at work. The thread is left with two branches, and an

@@ -12,7 +12,7 @@ _OVERLAP = Known(
     codes=["consumed-twice", "answer-replaced"],
     id="strands-answers-overlap",
     since=_OLDEST,
-    title="Answers that overlap all take effect",
+    title="Answers that overlap each run the tool",
     explanation="""An `Agent` reads its session when it is built, and nothing claims an interrupt.
     Each process that answers it runs the tool, and so does a duplicate that arrives while the tool
     is at work. The report asks the docs to say that a lock is needed.""",

@@ -17,7 +17,7 @@ from resume_conformance.reports.text import printable
 # A command's module is imported only when it runs. It has `add_arguments` and `main`.
 COMMANDS = {
     "run": "crash the installed frameworks, and report their conformance matrix",
-    "explain": "show a target's causes and workarounds, from the last results",
+    "explain": "show the causes and recipes of a target or a framework",
     "list": "show the targets and the scenarios",
     "selfcheck": "show that the reference passes everything, and that each control fails",
     "explore": "search for violations in generated workflows and faults",

@@ -45,8 +45,57 @@ function heading(text) {
 }
 
 function breadcrumbs(...links) {
-  const overview = link(lastFilters, "Matrix");
+  const overview = link(lastFilters, "Overview");
   return el("nav", { "aria-label": "Breadcrumbs" }, joined([overview, ...links], " / "));
+}
+
+// What stands in backticks is set as code.
+function prose(text) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part));
+}
+
+function copyButton(block, label) {
+  const button = el("button", { type: "button", "aria-live": "polite", title: `Copy ${label}` }, "Copy");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(block.textContent);
+      button.textContent = "Copied";
+    } catch {
+      const folded = block.closest("details");
+      if (folded) folded.open = true;
+      getSelection().selectAllChildren(block);
+      button.textContent = "Selected: copy it now";
+    }
+  });
+  return button;
+}
+
+function commandBlock(command) {
+  const block = el("pre", {}, command);
+  return el("div.command", {}, block, copyButton(block, "the command"));
+}
+
+function targetOf(id) {
+  return data.targets.find((target) => target.id === id);
+}
+
+function frameworkOf(id) {
+  return data.frameworks.find((framework) => framework.id === id);
+}
+
+function targetLink(target) {
+  return [link({ target: target.id }, target.id), target.published && [" ", el("small.published", {}, "published")]];
+}
+
+// A published trial has no timeline to link to.
+function trialLink(target, scenario, text = scenario) {
+  return target.published ? el("span", {}, text) : link({ target: target.id, scenario }, text);
+}
+
+function answerLink(target, index) {
+  const { kind, headline, asked } = target.answers[index];
+  const href = address({ target: target.id, question: data.questions[index].harm });
+  return el(`a.answer.${kind}`, { href }, el("b", {}, headline), kind !== "yes" && el("small", {}, asked));
 }
 
 function causeOf(target, id) {

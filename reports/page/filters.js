@@ -22,13 +22,21 @@ function searchText(target, trial) {
   return trial.searchText;
 }
 
-function matchingTrials(target, { framework, id, property, verdict, search }) {
+// The verdict is matched against the cells, as those are what the matrix shows.
+function matchingCells(target, { framework, id, property, verdict }) {
   if ((framework && target.framework !== framework) || (id && target.id !== id)) return [];
-  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-  return target.trials.filter((trial) => {
-    const verdicts = property ? [trial.verdicts[property]] : Object.values(trial.verdicts);
-    return verdicts.some((given) => given && (!verdict || given === verdict))
-      && words.every((word) => searchText(target, trial).includes(word));
+  return target.cells
+    .filter(([name, given]) => (!property || name === property) && (!verdict || given === verdict))
+    .map(([name]) => name);
+}
+
+// Each trial with the properties by which it matches.
+function matchingTrials(target, filters) {
+  const cells = matchingCells(target, filters);
+  const words = filters.search.toLowerCase().split(/\s+/).filter(Boolean);
+  return target.trials.flatMap((trial) => {
+    const names = cells.filter((name) => trial.verdicts[name] && (!filters.verdict || trial.verdicts[name] === filters.verdict));
+    return names.length && words.every((word) => searchText(target, trial).includes(word)) ? [{ target, trial, names }] : [];
   });
 }
 
@@ -37,42 +45,33 @@ function applyFilters() {
   const { property, verdict, search } = filters;
   const filtered = Object.values(filters).some(Boolean);
   const matches = new Map(data.targets.map((target) => [target.id, matchingTrials(target, filters)]));
-  const concerned = (trial) => trial.findings.filter((finding) => !property || finding.property === property);
+  const found = [...matches.values()].flat();
 
   for (const cell of document.querySelectorAll(".matrix [data-property]")) {
     cell.hidden = Boolean(property) && cell.dataset.property !== property;
   }
   for (const row of document.querySelectorAll(".matrix [data-target]")) {
     row.hidden = filtered && !matches.get(row.dataset.target).length;
+    for (const cell of row.querySelectorAll(".verdict")) cell.hidden = Boolean(verdict) && !cell.classList.contains(verdict);
   }
-  const sections = [...document.querySelectorAll("#findings > section")];
-  for (const section of sections) {
-    const trials = matches.get(section.dataset.target);
-    const causes = new Set(trials.flatMap(concerned).map(({ cause }) => cause));
-    const scenarios = new Set(trials.map(({ scenario }) => scenario));
-    for (const item of section.querySelectorAll("li")) {
-      const { cause, scenarios: own } = item.dataset;
-      const shown = own ? JSON.parse(own).some((scenario) => scenarios.has(scenario)) : causes.has(cause);
-      item.hidden = !shown || (Boolean(verdict) && item.dataset.verdict !== verdict);
-    }
-    section.hidden = !section.querySelector("li:not([hidden])");
-  }
-  document.getElementById("no-findings").hidden = sections.some((section) => !section.hidden);
+  const divider = document.querySelector(".matrix .workarounds");
+  if (divider) divider.hidden = !document.querySelector(".matrix .workarounds ~ :not([hidden])");
+  document.querySelector(".matrix").hidden = !found.length;
+  document.getElementById("clear").hidden = !filtered;
 
-  const found = data.targets.flatMap((target) => matches.get(target.id).map((trial) => [target, trial]));
-  const count = document.getElementById("count");
   const total = data.targets.reduce((sum, { trials }) => sum + trials.length, 0);
-  count.textContent = `${filtered ? `${found.length.toLocaleString("en")} of ` : ""}`
-    + `${counted(total, count.dataset.noun)} on ${counted(new Set(found.map(([target]) => target)).size, "target")}, `
-    + `${found.filter(([, trial]) => concerned(trial).length).length} with a violation.`;
-  showMatches(search.trim() || verdict ? found : [], property);
+  document.getElementById("count").textContent = filtered && !found.length ? "Nothing matches these filters."
+    : `${filtered ? `${found.length.toLocaleString("en")} of ` : ""}${counted(total, "trial")} on `
+      + `${counted(new Set(found.map(({ target }) => target)).size, "target")}.`;
+  showMatches(search.trim() || verdict ? found : [], Boolean(property || verdict));
 }
 
-function showMatches(found, property) {
+function showMatches(found, byCell) {
   const section = document.getElementById("matches");
   section.hidden = !found.length;
-  section.querySelector("ul").replaceChildren(...found.slice(0, MOST_MATCHES).map(([target, trial]) => (
-    trialItem(target, trial, property, `${trial.scenario} on ${target.id}`))));
+  section.querySelector("ul").replaceChildren(...found.slice(0, MOST_MATCHES).map(({ target, trial, names }) => (
+    trialItem(target, trial, byCell ? names[0] : null, (finding) => !byCell || names.includes(finding.property),
+      `${trial.scenario} on ${target.id}`))));
   section.querySelector(":scope > p").textContent = found.length > MOST_MATCHES
     ? `These are the first ${MOST_MATCHES}. Narrow the filters to see the others.` : "";
 }

@@ -1,41 +1,52 @@
 """Putting the page together, as one file that needs nothing else."""
 
-import json
+import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Sequence
 from hashlib import sha256
 from importlib.resources import files
-from itertools import groupby
 from urllib.parse import quote, urlencode
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from resume_conformance.reports import digest, harm, matrix, text
+from resume_conformance.reports import digest, harm, matrix, own_program, text
 from resume_conformance.reports.files import encode_json
+from resume_conformance.reports.frameworks import frameworks_of
 from resume_conformance.reports.page.data import page_data
-from resume_conformance.reports.questions import KINDS, QUESTIONS, Answer, answers_of
-from resume_conformance.reports.results import PROPERTIES, Results, Trial
-from resume_conformance.reports.triggers import rarity
+from resume_conformance.reports.page.grid import grids
+from resume_conformance.reports.published import load_published, with_published
+from resume_conformance.reports.questions import QUESTIONS
+from resume_conformance.reports.results import PROPERTIES, Results
+from resume_conformance.reports.standing import Standing, standings_of
 
 _DATA_PLACE = b"<!--data-->"
-_STYLES = ("page.css", "overview.css", "timeline.css")
+_STYLES = ("page.css", "overview.css", "own_program.css", "timeline.css")
 _SCRIPTS = (
     "elements.js",
     "folding.js",
     "timeline.js",
+    "cause.js",
     "trial.js",
     "target.js",
+    "question.js",
+    "framework.js",
+    "compare.js",
     "filters.js",
     "routes.js",
 )
 
 
-def render_page(results: Results) -> bytes:
+def render_page(results: Results, published: Sequence[Standing] | None = None) -> bytes:
+    """`published` stand in for what did not run, and are by default the package's own."""
     rows = matrix.rows_of(results)
-    answers = answers_of(rows)
+    only_own = bool(rows) and all(matrix.is_own_program(row.target.id) for row in rows)
+    if published is None:
+        published = () if only_own else load_published()
+    frameworks = frameworks_of(with_published(standings_of(rows), published))
     style, script = ("".join(map(_asset, names)) for names in (_STYLES, _SCRIPTS))
     environment = Environment(
+        loader=FunctionLoader(_asset),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_shown,
@@ -43,39 +54,31 @@ def render_page(results: Results) -> bytes:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        matrix=matrix, digest=digest, harm=harm, text=text, link=_link, scenarios=_scenarios
+        matrix=matrix,
+        digest=digest,
+        harm=harm,
+        text=text,
+        own_program=own_program,
+        grids=grids,
+        link=_link,
+        prose=_prose,
     )
-    page = environment.from_string(_asset("page.html.jinja")).render(
+    page = environment.get_template(
+        f"{'own_program' if only_own else 'overview'}.html.jinja"
+    ).render(
         results=results,
         rows=rows,
         columns={name: PROPERTIES[name] for name in matrix.columns_of(rows)},
-        frameworks=dict.fromkeys(matrix.framework_of(row.target.id) for row in rows),
-        sweeps=[row for row in rows if matrix.is_sweep(row.target.id)],
-        questions=[(question, _alike(rows, answers, i)) for i, question in enumerate(QUESTIONS)],
+        frameworks=frameworks,
+        questions=QUESTIONS,
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; img-src data:; base-uri 'none'; "
         f"style-src {_fingerprint(style)}; script-src {_fingerprint(script)}",
     )
     # With no "<" in it, nothing in the data can end its script element.
-    data = encode_json(page_data(rows, answers)).replace(b"<", b"\\u003c")
+    data = encode_json(page_data(rows, frameworks)).replace(b"<", b"\\u003c")
     return page.encode().replace(_DATA_PLACE, data)
-
-
-def _alike(
-    rows: list[matrix.Row], answers: dict[str, list[Answer]], question: int
-) -> list[list[tuple[matrix.Row, Answer]]]:
-    """The rows, grouped by their answer to one question. A workaround's row is no framework's
-    own verdict, so it stands here only in a report that has no other."""
-    own = [row for row in rows if not row.target.workaround_for] or rows
-    pairs = [(row, answers[row.target.id][question]) for row in own]
-    pairs.sort(key=lambda pair: _order(pair[1]))
-    return [list(group) for _, group in groupby(pairs, key=lambda pair: pair[1].headline)]
-
-
-def _order(answer: Answer) -> tuple[int, int, str]:
-    trigger = rarity(answer.condition) if answer.kind == "yes" else 0
-    return KINDS.index(answer.kind), trigger, answer.headline
 
 
 def _asset(name: str) -> str:
@@ -92,8 +95,10 @@ def _link(**place: str) -> str:
     return "#" + urlencode(shown, safe="/", quote_via=quote)
 
 
-def _scenarios(trials: Iterable[Trial]) -> str:
-    return json.dumps([text.printable(trial.scenario) for trial in trials])
+def _prose(words: str) -> Markup:
+    """What stands in backticks is set as code."""
+    parts = re.split(r"`([^`]+)`", text.printable(words))
+    return Markup().join(Markup("<code>%s</code>") % p if i % 2 else p for i, p in enumerate(parts))
 
 
 def _fingerprint(source: str) -> str:

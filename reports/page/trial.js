@@ -11,46 +11,38 @@ function trialView(target, trial) {
   ));
   const noTimeline = el("p.card.muted", {}, "Nothing was recorded, so there is no timeline.");
   return [
-    breadcrumbs(link({ target: target.id }, target.id)),
-    heading(`${trial.scenario} on ${target.id}`),
+    target.isOwn ? breadcrumbs() : breadcrumbs(frameworkLink(target), link({ target: target.id }, target.id)),
+    heading(target.isOwn ? trial.scenario : `${trial.scenario} on ${target.id}`),
     el("p.muted", {}, trial.summary),
     remark(target),
     el("div.chips", {}, verdicts,
       trial.unjudged && el("span.verdict.unjudged", {}, `${data.harms.twice}, not judged`)),
     el("div.columns", {},
       el("div.lead", {},
-        trial.findings.map((finding) => findingCard(target, trial, finding)),
+        [...new Set(trial.findings.map(({ cause }) => cause))].map((id) => findingCard(target, trial, id)),
         trial.unjudged && unjudgedCard(trial.unjudged),
         reasonCards(target, trial),
         trialNotes(trial)),
       el("div.body", {}, trial.history.length ? timeline(trial) : noTimeline),
-      el("aside.facts", {}, rerunCard(trial.rerun), countsCard(trial), targetFacts(target))),
+      el("aside.facts", {}, trial.rerun && card("Run it again", commandBlock(trial.rerun)), countsCard(trial), targetFacts(target))),
   ];
 }
 
-function findingCard(target, trial, finding) {
-  const cause = causeOf(target, finding.cause);
-  const others = finding.passesOn.map((id) => link({ target: id, scenario: trial.scenario }, id));
+function findingCard(target, trial, id) {
+  const cause = causeOf(target, id);
+  const findings = trial.findings.filter((finding) => finding.cause === id);
+  const advice = new Set(findings.map((finding) => finding.advice ?? cause.advice));
   return el("section.card.finding", {},
-    el("p.harm", {}, verdictChip("fail", finding.property), " ", capital(data.harms[finding.harm])),
-    el("h2", {}, link({ target: target.id, cause: cause.id }, cause.title)),
-    el("p.message", {}, finding.message),
-    trial.history.length > 0 && evidenceButton(finding.events),
-    adviceOf({ ...cause, advice: finding.advice ?? cause.advice }),
-    others.length > 0 && el("p", {}, `${finding.property} holds in this scenario on `, joined(others, ", "), "."));
-}
-
-function adviceOf({ advice, workaround, sources }) {
-  const proof = data.targets.some(({ id }) => id === workaround)
-    ? link({ target: workaround }, workaround) : workaround;
-  return [
-    advice && el("h3", {}, workaround ? ["Workaround, proved by ", proof] : "Advice, not proved"),
-    advice && el("p", {}, advice),
-    sources.map(([label, place, linkable]) => [
-      el("h3", {}, label),
-      el("p", {}, linkable ? el("a", { href: place, rel: "noreferrer" }, place) : place),
+    el("p.harm", {}, capital(data.harms[findings[0].harm])),
+    el("h2", {}, link({ target: target.id, cause: id }, prose(cause.title))),
+    findings.map(({ property, message, events, passesOn }) => [
+      el("p", {}, verdictChip("fail", property), " ", el("span.message", {}, message)),
+      trial.history.length > 0 && evidenceButton(events),
+      passesOn.length > 0 && el("p.muted", {}, `${property} holds in this scenario on `,
+        joined(passesOn.map((other) => link({ target: other, scenario: trial.scenario }, other)), ", "), "."),
     ]),
-  ];
+    fixOf([[target, { ...cause, advice: [...advice].join(" ") }]]),
+    sourcesOf(cause));
 }
 
 function unjudgedCard({ message, events }) {
@@ -77,7 +69,7 @@ function reasonCards(target, trial) {
     const stopped = verdict === "unknown" && whyStopped(target, trial);
     const recorded = el("p.reason", {}, reason);
     return card([verdictChip(verdict), " ", names.join(", ")], stopped
-      ? [el("p", {}, stopped), el("details.muted", {}, el("summary", {}, "As recorded"), recorded)]
+      ? [el("p", {}, prose(stopped)), el("details.muted", {}, el("summary", {}, "As recorded"), recorded)]
       : recorded);
   });
 }
@@ -91,22 +83,6 @@ function trialNotes(trial) {
     ...trial.notes,
   ];
   return notes.length > 0 && card("Notes", [...new Set(notes)].map((note) => el("p", {}, note)));
-}
-
-function rerunCard(command) {
-  if (!command) return null;
-  const text = el("pre", {}, command);
-  const button = el("button", { type: "button", "aria-live": "polite" }, "Copy");
-  button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(command);
-      button.textContent = "Copied";
-    } catch {
-      getSelection().selectAllChildren(text);
-      button.textContent = "Selected: copy it now";
-    }
-  });
-  return card("Run it again", text, button);
 }
 
 function countsCard(trial) {

@@ -32,3 +32,9 @@ def test_an_install_adds_one_package_and_runs_anywhere(tmp_path, source):
     assert verdicts_in(empty)["reference/sqlite", "approval/reply"]["CO"] == "pass"
     assert "pip install 'langgraph>=" in done.stdout
     assert (empty / "resume-report" / "index.html").exists()
+    page = (empty / "resume-report" / "index.html").read_text()
+    assert '"examples/reproductions/dbos_duplicate_reply.py":"' in page
+    words = [words[0], "explain", "langgraph", "--recipe"]
+    recipe = subprocess.run(words, cwd=empty, capture_output=True, text=True).stdout
+    (installed,) = record.parents[1].glob("resume_conformance/adapters/langgraph/recipe.py")
+    assert installed.read_text() in recipe

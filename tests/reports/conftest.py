@@ -6,11 +6,14 @@ import pytest
 from msgspec.structs import replace
 from support import command
 
+from resume_conformance.reports.console import Sheet
+from resume_conformance.reports.explain import explain_target
 from resume_conformance.reports.history import Event
-from resume_conformance.reports.matrix import matrix_of
+from resume_conformance.reports.matrix import matrix_of, rows_of
 from resume_conformance.reports.page.render import render_page
 from resume_conformance.reports.results import FORMAT, Cause, Finding, Results, TargetResult, Trial
 from resume_conformance.reports.results_file import load_results
+from resume_conformance.reports.standing import standings_of
 
 HOSTILE = (
     "</script><img src=//x.invalid onerror=alert(1)> | [a](b) `c` *d* &amp; ]]> \"'"
@@ -45,6 +48,19 @@ class Make:
 @pytest.fixture(scope="session")
 def make():
     return Make
+
+
+@pytest.fixture(scope="session")
+def explained():
+    """What `explain` prints of the first target."""
+
+    def explained(results):
+        rows, sheet = rows_of(results), Sheet(100, color=False)
+        standings = standings_of(rows)
+        explain_target(sheet, standings[0], rows[0], standings, results.complete)
+        return str(sheet)
+
+    return explained
 
 
 @pytest.fixture(scope="session")
@@ -120,13 +136,13 @@ def browser():
 def show(browser, tmp_path):
     """Opens results. Any console message, script error or other request fails the test."""
     path, complaints, requests = tmp_path / "index.html", [], []
-    page = browser.new_page(offline=True)
+    page = browser.new_page(offline=True, permissions=["clipboard-read", "clipboard-write"])
     page.on("console", lambda message: complaints.append(message.text))
     page.on("pageerror", complaints.append)
     page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
 
-    def show(results, fragment=""):
-        path.write_bytes(render_page(results))
+    def show(results, fragment="", published=()):
+        path.write_bytes(render_page(results, published))
         page.goto(path.as_uri() + fragment)
         return page
 

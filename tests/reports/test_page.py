@@ -25,7 +25,7 @@ def test_the_keyboard_leads_from_a_failing_cell_to_its_timeline(show):
     page = show(results)
     cell = page.get_by_role("link", name=f"{FAILING} EO: fail")
     cell.press("Enter")
-    page.get_by_role("link", name=trial.scenario).press("Enter")
+    page.get_by_role("link", name=trial.scenario, exact=True).press("Enter")
     expect(page.get_by_role("heading", level=1)).to_be_focused()
     processes = dict.fromkeys(event.process for event in trial.history if event.process)
     expect(page.locator("th.lane")).to_have_text([*processes, "service"])
@@ -40,15 +40,44 @@ def test_the_keyboard_leads_from_a_failing_cell_to_its_timeline(show):
     expect(cell).to_be_focused()
 
 
-def test_filters_narrow_the_matrix_and_the_findings(show, make):
+def test_filters_narrow_the_matrix(show, make):
     page = show(make.results(*(make.trial(target=t, EO="fail", PC="fail") for t in ("a/x", "b/x"))))
     page.get_by_role("combobox", name="Framework").select_option("b")
     expect(page.locator(".matrix a.verdict:visible")).to_have_count(2)
     page.get_by_role("combobox", name="Property").select_option("PC")
     expect(page.locator(".matrix a:visible")).to_have_text(["b/x", "fail 1/1"])
     page.reload()
-    expect(page.locator("#findings li:visible")).to_contain_text(["PC broke"])
-    expect(page.locator("#findings h3:visible")).to_contain_text(["b/x"])
+    expect(page.locator(".matrix a:visible")).to_have_text(["b/x", "fail 1/1"])
+
+
+def test_the_verdict_filter_shows_only_cells_and_trials_with_that_verdict(show, make):
+    mixed = [make.trial("a", "a/x", EO="fail", PC="pass"), make.trial("b", "a/x", EO="pass")]
+    page = show(make.results(*mixed, make.trial("a", "b/x", EO="pass", LV="fail")))
+    page.get_by_role("combobox", name="Verdict").select_option("pass")
+    expect(page.locator(".matrix .verdict:visible")).to_have_text(["pass 1/1"] * 2)
+    expect(page.locator("#matches .verdict")).to_have_text(["pass"] * 2)
+    expect(page.locator("#matches")).not_to_contain_text("broke")
+    page.get_by_role("combobox", name="Property").select_option("EO")
+    expect(page.locator(".matrix a:visible")).to_have_text(["b/x", "pass 1/1"])
+    page.get_by_role("combobox", name="Framework").select_option("a")
+    expect(page.locator("#count")).to_have_text("Nothing matches these filters.")
+    page.get_by_role("button", name="Clear").click()
+    expect(page.locator("#count")).to_have_text("3 trials on 2 targets.")
+    expect(page.locator(".matrix a.verdict:visible")).to_have_count(4)
+
+
+def test_a_trial_in_which_nothing_was_killed_says_so(show, make):
+    ended = (Event(0, "plan"), Event(1, "spawn", "starts", "start"))
+    killed = (*ended, Event(2, "kill", "SIGKILL", "start"))
+    trials = (
+        make.trial(name, EO="pass", summary="Killed in charge.", history=history)
+        for name, history in (("a", killed), ("b", ended), ("c", ()))
+    )
+    page = show(make.results(*trials), "#target=acme/sync")
+    plan = "The plan was: Killed in charge."
+    expect(page.locator("#view .trials small")).to_have_text(
+        ["Killed in charge.", f"No process was killed. {plan}", f"Nothing was run. {plan}"]
+    )
 
 
 def test_a_link_opens_a_trial_of_many_runs_and_lanes_on_a_phone(show, make):
@@ -69,7 +98,7 @@ def test_a_link_opens_a_trial_of_many_runs_and_lanes_on_a_phone(show, make):
     expect(page.locator("th.lane")).to_have_count(36)
     expect(page.locator(".finding")).to_contain_text("CO holds in this scenario on a/safe")
     assert fits_the_window(page)
-    page.get_by_role("link", name="Matrix").click()
+    page.get_by_role("link", name="Overview").click()
     expect(page.locator(".matrix")).to_be_visible()
     assert fits_the_window(page)
 
@@ -103,10 +132,13 @@ def test_an_event_with_no_mark_of_its_own_is_drawn_plainly(show, make):
 def test_hostile_text_stays_text(show, hostile):
     name = printable(hostile.targets[0].id)
     page = show(hostile)
-    expect(page.locator("#findings li:visible")).to_have_count(2)
+    for link in ("Compare two targets", "1 cause"):
+        page.get_by_role("link", name=link).click()
+        expect(page.locator("#view")).to_contain_text("<img src=//x.invalid")
+        page.go_back()
     page.locator(".matrix tbody th a").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
-    page.locator(".trials a").click()
+    page.locator("#view .trials a").click()
     expect(page.locator(".finding .message")).to_have_text(name)
     expect(page.locator("th.lane").first).to_have_text(name)
     assert page.locator("img, a:not([href^='#'])").count() == 0

@@ -6,11 +6,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from resume_conformance.reports.history import Event
 from resume_conformance.reports.merge import merge
-from resume_conformance.reports.page.render import render_page
 from resume_conformance.reports.results import Cause, Finding
-from resume_conformance.reports.results_file import load_results
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -24,7 +21,9 @@ def fits_the_window(page):
 
 
 def names(page, kind):
-    return set(page.locator(f"#twice .answer{kind} a").all_inner_texts())
+    """The targets that have this kind of answer to the first question."""
+    rows = page.locator(f"#overview .set-up:has(.answer{kind}[href$=twice])")
+    return set(rows.evaluate_all("rows => rows.map(row => row.dataset.target)"))
 
 
 def doubled(trial):
@@ -45,7 +44,7 @@ def recovered(trial):
 
 
 @pytest.mark.parametrize("size", [{"width": 1280, "height": 720}, PHONE], ids=["desk", "phone"])
-def test_the_first_screen_says_who_charged_twice(show, many_rows, size):
+def test_the_page_opens_with_who_charged_twice(show, many_rows, size):
     page = show(many_rows)
     page.set_viewport_size(size)
     crashes = [trial for trial in many_rows.trials if trial.scenario.endswith("kill-before-call")]
@@ -56,8 +55,8 @@ def test_the_first_screen_says_who_charged_twice(show, many_rows, size):
     assert names(page, ".yes") == twice
     assert names(page, ":is(.no, .keys)") == once
     assert names(page, ".unjudged") == never_went_on
-    expect(page.locator("#twice h2")).to_have_text("Can it charge twice?")
-    expect(page.locator("#twice")).to_be_in_viewport(ratio=1)
+    expect(page.locator("[data-framework]")).to_have_count(6)
+    expect(page.locator("[data-framework]").first).to_be_in_viewport(ratio=1)
     assert fits_the_window(page)
 
 
@@ -73,18 +72,17 @@ def test_search_and_filters_narrow_the_count_and_outlive_a_visit_to_a_trial(show
     expect(page.locator("#matches li")).to_contain_text(["Does it twice", "Loses the run"])
     page.get_by_role("combobox", name="Target").select_option("control/refuses")
     expect(page.locator(".matrix tbody th a:visible")).to_have_text(["control/refuses"])
-    expect(page.locator("#findings li:visible")).to_have_count(1)
     page.locator("#matches a").click()
     expect(page.locator("#view h1")).to_have_text("linear/kill-during-call on control/refuses")
     page.reload()
-    page.get_by_role("link", name="Matrix").click()
+    page.get_by_role("link", name="Overview").click()
     expect(page.get_by_role("searchbox")).to_have_value("KILL-during")
     expect(page.locator("#count")).to_contain_text(f"1 of {len(trials)} trials on 1 target")
 
 
 def test_also_in_more_trials_leads_to_them_and_back_keeps_the_place(show, real_run):
     refused = [t for t in real_run.results.trials if any(f.code == "refused" for f in t.findings)]
-    page = show(real_run.results)
+    page = show(real_run.results, "#about=control")
     page.set_viewport_size(PHONE)
     page.get_by_role("link", name=f"also in {len(refused) - 1} more trials").click()
     links = page.locator("#view .trials a")
@@ -96,6 +94,25 @@ def test_also_in_more_trials_leads_to_them_and_back_keeps_the_place(show, real_r
     page.go_back()
     expect(links.last).to_be_focused()
     assert page.evaluate("scrollY") == place > 0
+
+
+def test_a_reload_keeps_the_place_and_what_was_unfolded(show, many_rows):
+    page = show(many_rows)
+    fold = page.locator("[data-framework=langgraph] details")
+    fold.locator("summary").click()
+    page.evaluate("scrollTo(0, 700)")
+    page.wait_for_function("() => history.state.left?.top === 700")
+    page.reload()
+    expect(fold).to_have_attribute("open", "")
+    assert page.evaluate("scrollY") == 700
+
+
+def test_a_trial_gives_a_cause_once_however_many_rules_it_breaks(show, make):
+    findings = tuple(Finding(name, "x", f"{name} broke", cause="late") for name in ("PC", "EO"))
+    results = make.results(make.trial("a", PC="fail", EO="fail", findings=findings))
+    page = show(results, "#target=acme/sync&scenario=a")
+    expect(page.locator(".finding")).to_have_count(1)
+    expect(page.locator(".finding .message")).to_have_text(["PC broke", "EO broke"])
 
 
 def test_harm_that_a_scenario_does_not_judge_is_pointed_out(show, real_run):
@@ -119,7 +136,7 @@ def test_unknown_is_explained_by_its_cause(show, make):
     page.locator("#view .trials a").click()
     expect(page.get_by_text(because)).to_be_visible()
     expect(page.get_by_text("EmptyInputError")).to_be_hidden()
-    expect(page.get_by_text("Flush the store.")).to_be_visible()
+    expect(page.locator("#view").get_by_text("Flush the store.")).to_be_visible()
 
 
 @pytest.mark.parametrize("width", [390, 1024, 1280])
@@ -143,21 +160,23 @@ def test_a_dropped_request_is_marked(show, real_run):
     expect(page.locator("tr.request.stopped")).to_contain_text(["dropped, never applied"])
 
 
-def test_the_matrix_fits_1024_pixels_and_has_its_key_on_a_phone(show, make):
+def test_the_matrix_fits_narrow_windows_and_has_its_key_on_a_phone(show, make):
     verdicts = dict.fromkeys(("PC", "EO", "FD", "CV", "CO", "RD"), "unknown")
     name = "agent-framework/durable-task"
     trials = (make.trial(f"{n}", name, LV="unsupported", **verdicts) for n in range(40))
     page = show(make.results(*trials))
-    page.set_viewport_size({"width": 1024, "height": 768})
-    assert fits_the_window(page)
-    assert page.locator(".matrix tbody th a").evaluate("a => a.getClientRects().length") == 1
     spills = "cells => cells.some(cell => cell.scrollWidth > cell.clientWidth)"
-    assert not page.locator(".matrix :is(th, .verdict)").evaluate_all(spills)
+    for width in (1101, 1024, 920, 901):
+        page.set_viewport_size({"width": width, "height": 768})
+        assert fits_the_window(page)
+        assert page.locator(".matrix tbody th a").evaluate("a => a.getClientRects().length") == 1
+        assert not page.locator(".matrix :is(th, .verdict), a.answer").evaluate_all(spills)
     page.set_viewport_size(PHONE)
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Skip to the results")).to_be_in_viewport()
     page.keyboard.press("Enter")
-    expect(page.locator("#matrix")).to_be_focused()
+    expect(page.locator("#results")).to_be_focused()
+    page.get_by_role("link", name="The matrix of this run").click()
     expect(page.locator(".column-key")).to_be_in_viewport(ratio=1)
     expect(page.locator(".matrix a").first).to_be_in_viewport()
 
@@ -166,8 +185,10 @@ def test_errors_and_an_incomplete_run_are_not_taken_for_a_no(show, make):
     broken = make.trial(EO="error", LV="error", reasons={"EO": "no worker\nmore"})
     page = show(make.results(broken, complete=False, notes=("b was left out; pip install b",)))
     expect(page.get_by_role("alert")).to_contain_text("INCOMPLETE")
-    expect(page.locator("#twice h3")).to_contain_text(["Could not be judged: the suite or"])
-    expect(page.locator("#findings")).to_contain_text("no worker")
+    expect(page.locator(".usual").first).to_contain_text("Not judged the suite or the adapter")
+    expect(page.locator("#errors")).to_contain_text("no worker")
+    expect(page.locator(".matrix .verdict.error")).to_have_count(2)
+    expect(page.locator(".harmless")).to_have_text("None did.")
     expect(page.get_by_text("pip install b")).to_be_visible()
 
 
@@ -175,7 +196,8 @@ def test_merged_versions_are_answered_apart(show, make):
     old = make.results(make.trial(EO="fail", code="effect-doubled"), version="1.0")
     page = show(merge([("old", old), ("new", make.results(make.trial(EO="pass"), version="2.0"))]))
     assert (names(page, ".yes"), names(page, ".no")) == ({"acme/sync@1.0"}, {"acme/sync@2.0"})
-    page.locator("#twice .yes a").click()
+    expect(page.locator(".usual").first).to_contain_text("No")
+    page.locator(".set-up .yes").click()
     expect(page.locator("#view h1")).to_have_text("acme/sync@1.0: Can it charge twice?")
 
 
@@ -183,46 +205,5 @@ def test_a_workaround_stands_apart_from_the_frameworks(show, make):
     results = make.results(*(make.trial(target=name, EO="pass") for name in ("a/fixed", "a/b")))
     targets = (replace(results.targets[0], workaround_for="a/b"), results.targets[1])
     page = show(replace(results, targets=targets))
-    assert names(page, "") == {"a/b"}
+    expect(page.locator(".frameworks th[scope=row]")).to_contain_text(["a/b"])
     expect(page.locator(".matrix tbody th")).to_contain_text(["a/b", "our workarounds", "a/fixed"])
-
-
-def test_a_sweep_says_what_was_swept(show):
-    page = show(load_results(SWEEP))
-    expect(page.locator("h1")).to_have_text("Crash sweep of your program")
-    expect(page.locator(".program")).to_contain_text("python broken.py no-key start")
-    expect(page.locator(".lede")).to_contain_text("1 of 4 points had a violation")
-    show(load_results(SWEEP), "#target=sweep/program&scenario=post-emails/after")
-    expect(page.locator("#view")).to_contain_text("A sweep of python broken.py no-key start")
-
-
-def test_a_long_sweep_makes_a_small_page_that_keeps_the_evidence(show, make):
-    digests = {name: dict.fromkeys("abcdef", "d1ge57" * 4) for name in ("fields", "shape", "times")}
-    events = [Event(0, "plan"), Event(1, "spawn", "python shop.py start", "start")]
-    for call in range(150):
-        step = f"POST /v1/customers/*/payment_intents/{call % 100}"
-        detail = {"key": f"order-{call:032}", **digests}
-        events.append(Event(len(events), "request", step, "start", step, detail=detail))
-        events.append(Event(len(events), "effect", f"{step} is applied", "start", step))
-    events.append(Event(len(events), "end", "finished"))
-    counts = {event.step: 1 for event in events}
-    findings = tuple(
-        Finding(
-            "EO", "started-over", f"{event.step} took effect twice", (event.seq, event.seq + 200)
-        )
-        for event in events[3:102:2]
-    )
-    common = {"history": tuple(events), "requests": counts, "effects": counts}
-    results = make.results(
-        *(
-            make.trial(f"p/{n}", "sweep/program", EO="fail", findings=findings, **common)
-            for n in range(200)
-        )
-    )
-    drawn = render_page(results)
-    assert len(drawn) < 5_000_000
-    assert b"d1ge57" not in drawn
-    page = show(replace(results, trials=results.trials[:1]), "#target=sweep/program&scenario=p/0")
-    expect(page.locator("tr.offending")).to_have_count(2 * page.locator(".finding").count())
-    expect(page.locator("tr.gap").first).to_contain_text("left out; results.json has them")
-    expect(page.locator("#view")).to_contain_text("results.json has 38 more findings")

@@ -11,7 +11,6 @@ from support import command
 
 from resume_conformance.harness.cli.main import main
 from resume_conformance.reports.digest import violations_of
-from resume_conformance.reports.explain import explanation
 from resume_conformance.reports.harm import HARMS
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.markdown import render_markdown
@@ -214,16 +213,22 @@ def test_explain_reads_the_last_results(real_run, monkeypatch, capsys):
     assert "Did you mean control/refuses?" in capsys.readouterr().err
 
 
-def test_explain_says_how_to_get_results(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    assert main(["explain", "langgraph"]) == 2
-    assert "Run `resume-conformance run` first" in capsys.readouterr().err
-    assert main(["explain", "langgraph", str(RELEASED)]) == 0
-    assert capsys.readouterr().out.startswith("langgraph/sync\n")
+def test_an_answer_names_both_faults_if_it_took_two(make):
+    def headline(*histories):
+        trials = (
+            make.trial(str(n), EO="fail", code="effect-doubled", history=history(*words))
+            for n, words in enumerate(histories)
+        )
+        return answers(make.results(*trials))[0].headline
+
+    both = ("fault:write-error", "kill:kill-during-call")
+    assert headline(both) == "Yes, after an exception and then a crash"
+    assert headline(both, ["fault:exception"]) == "Yes, after an exception"
+    assert headline(["fault:recover-finished"]) == "Yes, after a recovery of a finished run"
 
 
-def test_explain_gives_a_cause_its_workaround_and_its_sources(make):
-    text = explanation(caused(make), "acme/sync", width=100, color=False)
+def test_explain_gives_a_cause_its_workaround_and_its_sources(make, explained):
+    text = explained(caused(make))
     for expected in (
         "Does it twice (PC EO): It saves too late",
         "Workaround, proved by acme/ok: Save at once.",

@@ -14,13 +14,14 @@ from resume_conformance.reports.baseline import load_baseline
 from resume_conformance.reports.baseline_format import encode_baseline
 from resume_conformance.reports.compare import compare, describe, diff
 from resume_conformance.reports.errors import InputError
+from resume_conformance.reports.frameworks import frameworks_of
 from resume_conformance.reports.junit import render_junit
 from resume_conformance.reports.markdown import render_markdown
 from resume_conformance.reports.matrix import rows_of
 from resume_conformance.reports.page.data import page_data
-from resume_conformance.reports.questions import answers_of
 from resume_conformance.reports.results_file import encode_results, load_results
 from resume_conformance.reports.schema import SHIPPED, results_schema
+from resume_conformance.reports.standing import standings_of
 from resume_conformance.reports.terminal import summary
 
 RESULTS = Path(__file__).with_name("format-1") / "results.json"
@@ -83,7 +84,8 @@ def test_damaged_results_are_refused_or_can_be_drawn(scratch, data):
     assert summary(results, width=100, color=False)
     assert render_markdown(results).encode()
     assert render_junit(results)
-    assert msgspec.json.encode(page_data(rows_of(results), answers_of(rows_of(results))))
+    rows = rows_of(results)
+    assert msgspec.json.encode(page_data(rows, frameworks_of(standings_of(rows))))
     assert describe(diff(results, results))
 
 

@@ -10,7 +10,6 @@ from markdown_it import MarkdownIt
 from resume_conformance.reports import against, compare
 from resume_conformance.reports.annotations import annotations
 from resume_conformance.reports.badges import badge_files, badge_name
-from resume_conformance.reports.explain import explanation
 from resume_conformance.reports.junit import render_junit
 from resume_conformance.reports.markdown import render_markdown
 from resume_conformance.reports.matrix import cells_of, matrix_of
@@ -97,10 +96,10 @@ def test_colour_is_used_only_if_asked_for(make):
     assert "\x1b" not in plain(results)
 
 
-def test_hostile_text_stays_text_in_the_terminal(hostile, make):
+def test_hostile_text_stays_text_in_the_terminal(hostile, make, explained):
     for text in (
         plain(hostile),
-        explanation(hostile, hostile.targets[0].id, width=100, color=False),
+        explained(hostile),
         compare.describe(compare.diff(make.results(), hostile)),
         against.describe(against.split(hostile, hostile.targets[0].id)),
     ):
