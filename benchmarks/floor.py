@@ -35,6 +35,7 @@ from resume_conformance.harness.worker.channel import Channel
 from resume_conformance.harness.worker.messages import Enter, Message, Proceed, RunInfo
 from resume_conformance.reports.results_file import load_results
 from resume_conformance.scenarios.catalog import SCENARIOS
+from resume_conformance.scenarios.graph.body import Body
 
 SCENARIO = SCENARIOS["linear/kill-between-steps"]
 PAIRS = 41
@@ -48,9 +49,12 @@ class NoChannel:
         pass
 
     def ask(self, message: Message) -> Proceed:
-        if isinstance(message, Enter) and message.step == self._fatal_step:
+        if not isinstance(message, Enter):
+            return Proceed()
+        if message.step == self._fatal_step:
             os.kill(os.getpid(), signal.SIGKILL)
-        return Proceed()
+        body = Body.entered(SCENARIO.workflow, message.step, message.state)
+        return Proceed(update=body.update(), call=body.call(""))
 
 
 class NoHooks:

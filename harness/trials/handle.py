@@ -3,15 +3,20 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from resume_conformance.harness.processes.child import Child
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.idle import asleep_for_good
-from resume_conformance.harness.worker.messages import Message, OperationResult, Place, Proceed
+from resume_conformance.harness.worker.messages import Message, OperationResult, Proceed
 
 BLOCKED_SECONDS = 0.5
 _WATCH_SECONDS = 0.1
+
+
+class Place(NamedTuple):
+    step: str
+    round: int = 0
 
 
 class WorkerHandle:
@@ -20,7 +25,7 @@ class WorkerHandle:
     def __init__(self, name: str, deadline: float, startup_limit: float) -> None:
         self.name = name
         # Step bodies that have arrived and not left, and store writes in flight, by their ids.
-        self.bodies: set[str] = set()
+        self.bodies: dict[str, Place] = {}
         self.writes: set[str] = set()
         self.held_bodies = 0
         self.threads_done = 0

@@ -5,8 +5,8 @@ import random
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
-from resume_conformance.harness.trials.handle import BLOCKED_SECONDS, WorkerHandle
-from resume_conformance.harness.worker.messages import Place, Proceed
+from resume_conformance.harness.trials.handle import BLOCKED_SECONDS, Place, WorkerHandle
+from resume_conformance.harness.worker.messages import Proceed
 
 # Threads that hold their process's own lock cannot be told apart, so only sleep shows that all
 # of them have got as far as they can.

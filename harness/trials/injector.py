@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Collection, Sequence
 from typing import TypeVar
 
-from resume_conformance.harness.trials.handle import WorkerHandle
+from resume_conformance.harness.trials.handle import Place, WorkerHandle
 from resume_conformance.harness.trials.hooks import Hooks, until
 from resume_conformance.harness.trials.pool import WorkerPool
-from resume_conformance.harness.worker.messages import Operation, Place, Proceed
+from resume_conformance.harness.worker.messages import Operation, Proceed
 from resume_conformance.reports.history import Disturbed, Faulted, Killed, Spawned
 from resume_conformance.scenarios.faults import (
     ENDINGS,

@@ -15,7 +15,7 @@ from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.launcher import Launcher
 from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.harness.trials import script
-from resume_conformance.harness.trials.handle import WorkerHandle
+from resume_conformance.harness.trials.handle import Place, WorkerHandle
 from resume_conformance.harness.trials.hooks import Hooks
 from resume_conformance.harness.trials.ledger import Ledger
 from resume_conformance.harness.trials.result import as_event, most_telling
@@ -25,10 +25,10 @@ from resume_conformance.harness.worker.messages import (
     Message,
     Operation,
     OperationResult,
-    Place,
     RunInfo,
 )
 from resume_conformance.reports import history
+from resume_conformance.scenarios.graph.body import Body
 from resume_conformance.scenarios.graph.state import TOKEN
 from resume_conformance.scenarios.graph.workflow import Workflow
 
@@ -169,8 +169,8 @@ class WorkerPool:
             self.ledger.add(history.ModelRefused(text=text, process=worker.name, error=error))
             return 400
         turn = script.next_turn(self._workflow, conversation)
-        place = messages.Enter(turn.name, 0, "", script.results_in(conversation))
-        await asyncio.wait([entry := worker.attend(self._at_entry(worker, place))])
+        place, seen = Place(turn.name), script.results_in(conversation)
+        await asyncio.wait([entry := worker.attend(self._at_entry(worker, place, seen))])
         if worker.child.gone:
             return "drop"
         request.reply, token = script.reply_for(turn, conversation)
@@ -185,7 +185,7 @@ class WorkerPool:
 
     def _caller(self, request: Request) -> tuple[WorkerHandle, Place]:
         call = request.document
-        return self._workers[call["process"]], Place(call["step"], call["round"], "")
+        return self._workers[call["process"]], Place(call["step"], call["round"])
 
     def _on_message(self, worker: WorkerHandle, message: Message) -> None:
         match message:
@@ -194,14 +194,17 @@ class WorkerPool:
             case messages.AtBarrier():
                 worker.attend(self.hooks.at_barrier(worker), message)
             case messages.Enter():
-                worker.bodies.add(message.body)
-                worker.attend(self._at_entry(worker, message), message)
+                body = Body.entered(self._workflow, message.step, message.state)
+                place = worker.bodies[message.body] = Place(body.step.name, body.round)
+                worker.attend(self._orders(worker, place, body), message)
             case messages.Leave():
-                worker.attend(self._at_return(worker, message), message)
+                worker.attend(
+                    self._at_return(worker, worker.bodies[message.body], message), message
+                )
             case messages.Choose():
-                worker.attend(self.hooks.at_router(worker, message), message)
+                worker.attend(self.hooks.at_router(worker, Place(message.step)), message)
             case messages.Abort():
-                worker.bodies.discard(message.body)
+                worker.bodies.pop(message.body, None)
             case messages.Write(stage="begin") if message.ticket:
                 worker.attend(self._before_write(worker, message), message)
             case messages.Write(stage="begin"):
@@ -235,8 +238,14 @@ class WorkerPool:
         elif problem or not worker.done or self.settings.adapter.executor:
             worker.conclude(problem or worker.child.unreported_end())
 
+    async def _orders(self, worker: WorkerHandle, place: Place, body: Body) -> messages.Proceed:
+        order = await self._at_entry(worker, place, body.state) or messages.Proceed()
+        order.update = body.update(self.run.extra_field, order.invalid)
+        order.call = body.call(worker.name)
+        return order
+
     async def _at_entry(
-        self, worker: WorkerHandle, place: messages.Enter
+        self, worker: WorkerHandle, place: Place, state: dict[str, Any]
     ) -> messages.Proceed | None:
         async with worker.entry_lock:
             settled = not self.hooks.settles_entries or await worker.settled()
@@ -248,21 +257,20 @@ class WorkerPool:
                 "a thread never sleeps, or a store write never ends."
             )
         text = f"enters {place.step}"
-        self.ledger.add(history.Entered(**worker.at(place), text=text, state=place.state))
+        self.ledger.add(history.Entered(**worker.at(place), text=text, state=state))
         if self.ledger.entered[place.step, place.round] > MAX_ENTRIES:
             self._on_hang(worker, f"it entered {place.step} {MAX_ENTRIES} times")
             return None
         with worker.holding_body():
             return await self.hooks.at_entry(worker, place)
 
-    async def _at_return(self, worker: WorkerHandle, place: messages.Leave) -> None:
+    async def _at_return(self, worker: WorkerHandle, place: Place, leave: messages.Leave) -> None:
         with worker.holding_body():
             await self.hooks.at_return(worker, place)
         # A body that was cancelled meanwhile never returns.
-        if place.body in worker.bodies:
-            worker.bodies.remove(place.body)
+        if worker.bodies.pop(leave.body, None):
             text = f"{place.step} returns"
-            self.ledger.add(history.Returned(**worker.at(place), text=text, update=place.update))
+            self.ledger.add(history.Returned(**worker.at(place), text=text, update=leave.update))
 
     async def _before_write(
         self, worker: WorkerHandle, message: messages.Write

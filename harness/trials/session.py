@@ -15,6 +15,7 @@ from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.launcher import Launcher, Templates
 from resume_conformance.harness.recording.recorder import Recorder
 from resume_conformance.harness.recording.redact import Redactor
+from resume_conformance.harness.trials.abilities import all_lacks
 from resume_conformance.harness.trials.agent_driver import AgentDriver
 from resume_conformance.harness.trials.driver import Driver
 from resume_conformance.harness.trials.ledger import Ledger
@@ -56,8 +57,9 @@ class TargetSession:
             before = await earlier.result_of("versions", requirements)
             changed = {name: v for name, v in before.items() if v != self.versions.get(name)}
             self.versions |= {f"{name} (before)": version for name, version in changed.items()}
-        self._adapter: Description = await launcher.result_of("describe", Operation("describe"))
-        self.lacks = self._adapter.lacks
+        described = Description(**await launcher.result_of("describe", Operation("describe")))
+        self.lacks = lacks = all_lacks(described)
+        self._adapter = replace(described, lacks=lacks)
         if self._adapter.kind != self._target.kind:
             raise TrialError(
                 f'its adapter is of another kind. Give its Target kind="{self._adapter.kind}".'

@@ -1,15 +1,21 @@
-"""Everything that passes between the controller and a template or a worker, as lines of JSON."""
+"""Everything that passes between the controller and a template or a worker, as lines of JSON.
+
+docs/protocol.md describes the part that a worker in another language has to speak.
+"""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias, dataclass_transform
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
+from typing import Any, Literal, TypeAlias, dataclass_transform, get_args
 
 from resume_conformance.adapters.agent_api import Decision
 from resume_conformance.adapters.api import Asked
 
-_TAG = "$message"
-_KINDS: dict[str, type] = {"Asked": Asked, "Decision": Decision}
+# Raise it when a message or a field of docs/protocol.md goes, or changes its meaning.
+PROTOCOL = 1
+_KINDS: dict[str, type] = {}
 
 Status: TypeAlias = Literal[
     "finished", "parked", "killed", "delivered", "failed", "hung", "raised", "abandoned"
@@ -21,31 +27,56 @@ class Message:
     """Its subclasses are dataclasses. `ticket` is set if the sender waits for a `Proceed`."""
 
     ticket = 0
+    wire_name = ""
 
     def __init_subclass__(cls) -> None:
-        _KINDS[cls.__name__] = dataclass(cls, eq=False, repr=False, match_args=False)
+        cls.wire_name = re.sub(r"\B(?=[A-Z])", "-", cls.__name__).lower()
+        _KINDS[cls.wire_name] = dataclass(cls, eq=False, repr=False, match_args=False)
 
 
 def encode(message: Message) -> bytes:
-    return json.dumps(message, default=_tagged).encode() + b"\n"
+    return _ENCODER.encode({"type": message.wire_name, **vars(message)}).encode() + b"\n"
 
 
 def decode(line: bytes) -> Any:
-    return json.loads(line, object_hook=_untagged)
+    members = json.loads(line)
+    return _built(_KINDS[members.pop("type")], members)
 
 
-def _tagged(value: object) -> dict[str, Any]:
+def _members(value: object) -> dict[str, Any]:
     if not isinstance(value, Message | Asked | Decision):
         raise TypeError(f"Object of type {type(value).__name__} is not JSON serializable")
-    return {_TAG: type(value).__name__, **vars(value)}
+    return vars(value)
 
 
-def _untagged(members: dict[str, Any]) -> Any:
-    if _TAG not in members:
-        return members
-    message: object = object.__new__(_KINDS[members.pop(_TAG)])
-    vars(message).update(members)
-    return message
+_ENCODER = json.JSONEncoder(default=_members)
+
+
+def _built(kind: type, members: Any) -> Any:
+    """Only a line says its type. What is inside it has the type that its field declares."""
+    if not isinstance(members, dict):
+        return members and [_built(kind, each) for each in members]
+    for name, inner in _nested(kind):
+        if name in members:
+            members[name] = _built(inner, members[name])
+    built: object = object.__new__(kind)
+    vars(built).update(members)
+    return built
+
+
+@cache
+def _nested(kind: type) -> list[tuple[str, Any]]:
+    declared = ((f.name, each) for f in fields(kind) for each in (f.type, *get_args(f.type)))
+    return [(name, each) for name, each in declared if is_dataclass(each)]
+
+
+def typed_argument(given: Any) -> Any:
+    """An argument of an `Operation`, as an adapter takes it."""
+    if isinstance(given, list):
+        return list(map(typed_argument, given))
+    if isinstance(given, dict):
+        return _built(Decision if "asked" in given else Asked, dict(given))
+    return given
 
 
 # To a template, and back.
@@ -109,6 +140,7 @@ class Job(Message):
     entry: str
     folder: str
     search_path: Sequence[str]
+    protocol: int = field(default_factory=lambda: PROTOCOL, kw_only=True)
 
 
 class RunInfo(Message):
@@ -156,25 +188,42 @@ class ProgramJob(Job):
 
 
 class Proceed(Message):
-    """`watch` is the seconds for which an executor is to wait for something new to report."""
+    """A step's body makes the `call` and returns the `update`. `watch` is the seconds for which
+    an executor is to wait for something new to report."""
 
     fail: bool = False
     invalid: bool = False
     ending: str = ""
     watch: float = 0
+    update: dict[str, Any] | None = None
+    call: dict[str, Any] | None = None
 
 
 # From a worker that drives an adapter.
 
 
 class Description(Message):
+    """`operations` are the methods that the adapter has."""
+
+    name: str
     kind: str
+    operations: Sequence[str]
+    supports: Sequence[str]
     lacks: dict[Any, str]
-    executor: bool
-    serves: bool
-    closes: bool
-    recovery_delay: float
-    delivery_delay: float
+    recovery_delay: float = 0
+    delivery_delay: float = 0
+
+    @property
+    def executor(self) -> bool:
+        return "watch" in self.operations
+
+    @property
+    def serves(self) -> bool:
+        return "serve" in self.operations
+
+    @property
+    def closes(self) -> bool:
+        return "close" in self.operations
 
 
 class Alive(Message):
@@ -185,28 +234,27 @@ class AtBarrier(Message):
     pass
 
 
-class Place(Message):
-    """`body` tells apart the bodies of one step that run at once."""
+class Enter(Message):
+    """`body` tells apart the bodies that run at once."""
 
-    step: str
-    round: int
     body: str
-
-
-class Enter(Place):
+    step: str
     state: dict[str, Any]
 
 
-class Leave(Place):
+class Leave(Message):
+    body: str
     update: dict[str, Any]
 
 
-class Abort(Place):
-    pass
+class Abort(Message):
+    body: str
 
 
-class Choose(Place):
+class Choose(Message):
     """The route that follows this step is about to be picked."""
+
+    step: str
 
 
 class Write(Message):

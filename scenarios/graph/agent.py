@@ -8,7 +8,9 @@ from collections.abc import Iterable
 
 from resume_conformance.scenarios.graph.workflow import Block, Parallel, Step, Turn, Workflow
 
+MESSAGE = "Please deal with my order."
 SUB_AGENT = "helper"
+SUB_AGENT_DESCRIPTION = "Finishes an order."
 ARGUMENT = "order"
 NEED_APPROVAL = ("send", "refund")
 # An answer that changes the arguments adds this to the token.
@@ -19,6 +21,20 @@ SUCCEEDED = "succeeded"
 
 def tool_of(call: str) -> str:
     return call.partition("_")[0]
+
+
+def tools_of(workflow: Workflow, inner: bool) -> list[str]:
+    """The tools of the agent, or of its sub-agent."""
+    calls = (call for turn in workflow.turns if turn.inner == inner for call in turn.calls)
+    return [tool for tool in dict.fromkeys(map(tool_of, calls)) if tool != SUB_AGENT]
+
+
+def description_of(tool: str) -> str:
+    return f"Does the {tool} for an order."
+
+
+def result_of(tool: str) -> str:
+    return f"{tool} {SUCCEEDED}"
 
 
 def agent_workflow(turns: Iterable[Turn], breakpoint: bool = False) -> Workflow:

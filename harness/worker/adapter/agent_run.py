@@ -1,22 +1,32 @@
 """The tools that every agent's adapter is handed. Each call runs a step's body."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from resume_conformance.adapters.agent_api import SubAgent, Tool
 from resume_conformance.harness.worker.adapter.run import MAX_SHOWN, WorkerRun
 from resume_conformance.harness.worker.channel import Channel
 from resume_conformance.harness.worker.messages import RunInfo
-from resume_conformance.scenarios.graph.agent import NEED_APPROVAL, SUB_AGENT, SUCCEEDED, tool_of
-from resume_conformance.scenarios.graph.state import TOKEN, Prompt, State
+from resume_conformance.scenarios.graph.agent import (
+    ARGUMENT,
+    MESSAGE,
+    NEED_APPROVAL,
+    SUB_AGENT,
+    SUB_AGENT_DESCRIPTION,
+    description_of,
+    result_of,
+    tools_of,
+)
+from resume_conformance.scenarios.graph.state import State
 from resume_conformance.scenarios.graph.workflow import Step
+
+_SHOWN = (ARGUMENT, "call_id")
 
 
 class WorkerAgentRun(WorkerRun):
     """Implements `AgentRun`."""
 
-    message = "Please deal with my order."
+    message = MESSAGE
 
     def __init__(self, channel: Channel, data: RunInfo) -> None:
         super().__init__(channel, data)
@@ -25,38 +35,25 @@ class WorkerAgentRun(WorkerRun):
         self.streaming = data.streaming
         self.breakpoint = any(step.breakpoint for step in self.workflow.steps.values())
         self.tools, inner = self._tools(inner=False), self._tools(inner=True)
-        self.sub_agent = SubAgent(SUB_AGENT, "Finishes an order.", inner) if inner else None
+        self.sub_agent = SubAgent(SUB_AGENT, SUB_AGENT_DESCRIPTION, inner) if inner else None
 
     def shown(self, state: State) -> dict[str, Any]:
-        return {
-            name: str(state[name])[:MAX_SHOWN] for name in (TOKEN, "call_id") if state.get(name)
-        }
+        return {name: str(text)[:MAX_SHOWN] for name in _SHOWN if (text := state.get(name))}
 
     def _tools(self, inner: bool) -> Sequence[Tool]:
-        calls = (call for turn in self.workflow.turns if turn.inner == inner for call in turn.calls)
-        return [
-            _Tool(self, name) for name in dict.fromkeys(map(tool_of, calls)) if name != SUB_AGENT
-        ]
+        return [_Tool(self, name) for name in tools_of(self.workflow, inner)]
 
 
 class _Tool:
     def __init__(self, run: WorkerAgentRun, name: str) -> None:
-        self.name, self.description = name, f"Does the {name} for an order."
+        self.name, self.description = name, description_of(name)
         self.needs_approval = name in NEED_APPROVAL
         self._run = run
 
     def call(self, order: str, call_id: str = "") -> str:
-        self._run.step(*self._body(order, call_id))
-        return f"{self.name} {SUCCEEDED}"
+        self._run.step(Step(self.name), {ARGUMENT: order, "call_id": call_id})
+        return result_of(self.name)
 
     async def acall(self, order: str, call_id: str = "") -> str:
-        await self._run.astep(*self._body(order, call_id))
-        return f"{self.name} {SUCCEEDED}"
-
-    def _body(self, order: str, call_id: str) -> tuple[Step, State]:
-        """An order that the model never gave still runs the tool, with that text as its token."""
-        steps = {n: step for n, step in self._run.workflow.steps.items() if tool_of(n) == self.name}
-        with suppress(KeyError, ValueError):
-            call, _, token = Prompt.parse(str(order))
-            return steps[call], {TOKEN: token, "call_id": call_id}
-        return next(iter(steps.values())), {TOKEN: order, "call_id": call_id}
+        await self._run.astep(Step(self.name), {ARGUMENT: order, "call_id": call_id})
+        return result_of(self.name)

@@ -12,24 +12,7 @@ from typing import Any
 from resume_conformance.adapters.agent_api import AgentAdapter
 from resume_conformance.adapters.api import Adapter, AdapterMistake
 from resume_conformance.harness.worker.messages import Description
-from resume_conformance.scenarios.abilities import ABILITIES, Ability
 from resume_conformance.scenarios.graph.workflow import Step
-
-_FROM_METHOD: dict[Ability, str] = {
-    "questions": "reply",
-    "unaddressed-reply": "reply_unaddressed",
-    "fork": "fork",
-    "fork-with-answer": "fork_with_answer",
-    "damage-store": "damage_store",
-    "breakpoint": "release",
-}
-_FROM_AGENT_METHOD: dict[Ability, str] = {
-    "questions": "decide",
-    "kill-in-step": "recover",
-    "new-message": "send_message",
-    "breakpoint": "release",
-}
-_BY_DEFAULT: tuple[Ability, ...] = ("kill-in-step", "copy-store", "erase-store", "repeated-replies")
 
 
 def import_adapter(module: str) -> None:
@@ -106,12 +89,13 @@ def overrides(adapter: Adapter, method: str) -> bool:
 def describe(adapter: Adapter) -> Description:
     _check_methods(adapter)
     _check_attributes(adapter)
+    methods = (name for name, _ in inspect.getmembers(_base(adapter), inspect.isfunction))
     return Description(
+        name=type(adapter).__name__,
         kind="agent" if isinstance(adapter, AgentAdapter) else "graph",
-        lacks={a: reason for a in ABILITIES if (reason := _why_lacking(adapter, a))},
-        executor=overrides(adapter, "watch"),
-        serves=overrides(adapter, "serve"),
-        closes=overrides(adapter, "close"),
+        operations=[name for name in methods if overrides(adapter, name)],
+        supports=list(map(str, adapter.supports)),
+        lacks={str(ability): why for ability, why in adapter.lacks.items()},
         recovery_delay=adapter.recovery_delay,
         delivery_delay=adapter.delivery_delay,
     )
@@ -124,17 +108,6 @@ def versions(requirements: Collection[str]) -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[name] = metadata.version(name)
     return found | {"python": platform.python_version()}
-
-
-def _why_lacking(adapter: Adapter, ability: Ability) -> str:
-    if ability in adapter.lacks:
-        return adapter.lacks[ability] or "the adapter gives no reason"
-    methods = _FROM_AGENT_METHOD if isinstance(adapter, AgentAdapter) else _FROM_METHOD
-    if method := methods.get(ability):
-        return "" if overrides(adapter, method) else f"the adapter has no `{method}` method"
-    if ability in _BY_DEFAULT or ability in adapter.supports:
-        return ""
-    return f"the adapter's `supports` does not list {ability!r} ({ABILITIES[ability]})"
 
 
 def _check_derives(factory: str, kind: type) -> None:
@@ -152,12 +125,6 @@ def _check_attributes(adapter: Adapter) -> None:
         raise AdapterMistake(f"{owner}.supports is {supports!r:.60}. Make it a list of abilities.")
     if not isinstance(lacks, Mapping) or not all(isinstance(why, str) for why in lacks.values()):
         raise AdapterMistake(f"{owner}.lacks is {lacks!r:.60}. Map each ability to a reason.")
-    for ability in (*supports, *lacks):
-        if not isinstance(ability, str) or ability not in ABILITIES:
-            raise AdapterMistake(
-                f"{owner} names the unknown ability {ability!r}. "
-                f"In `supports` and `lacks`, use: {', '.join(ABILITIES)}."
-            )
     for name in ("recovery_delay", "delivery_delay"):
         delay = getattr(adapter, name)
         if not isinstance(delay, int | float) or not 0 <= delay < float("inf"):

@@ -27,6 +27,7 @@ from resume_conformance.harness.worker.messages import (
     Proceed,
     Result,
     ThreadDone,
+    typed_argument,
 )
 from resume_conformance.scenarios.graph.state import Prompt
 
@@ -39,7 +40,7 @@ def versions(channel: Channel, job: AdapterJob) -> None:
 
 def describe(channel: Channel, job: AdapterJob) -> None:
     adapter = inspection.load_adapter(job.factory, job.options)
-    channel.tell(Result(inspection.describe(adapter)))
+    channel.tell(Result(vars(inspection.describe(adapter))))
 
 
 def serve(channel: Channel, job: AdapterJob) -> None:
@@ -100,11 +101,10 @@ class Session:
         operation = self._job.operation
         if operation.barrier:
             self._ask(AtBarrier())
+        arguments = typed_argument(list(operation.arguments))
         if operation.threads:
-            return self._perform_in_threads(
-                operation.method, operation.arguments, operation.threads
-            )
-        outcome = self.call(operation.method, *operation.arguments)
+            return self._perform_in_threads(operation.method, arguments, operation.threads)
+        outcome = self.call(operation.method, *arguments)
         if outcome is None and self._messaging and not operation.method.startswith("reply"):
             return [self._watch(None, float("inf"))]
         return [self._describe(outcome)]

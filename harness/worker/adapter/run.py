@@ -1,8 +1,7 @@
-"""The step bodies, written once and handed to every adapter."""
+"""The run that every adapter is handed. Its steps do what the controller tells them to."""
 
 import asyncio
 import encodings.idna  # noqa: F401  (or each worker would load it for its first call)
-import json
 import secrets
 import threading
 from collections.abc import Mapping
@@ -27,11 +26,9 @@ from resume_conformance.scenarios.graph import state as names
 from resume_conformance.scenarios.graph.links import Link, links
 from resume_conformance.scenarios.graph.state import Field, Prompt, State
 from resume_conformance.scenarios.graph.values import sample
-from resume_conformance.scenarios.graph.workflow import Step, Workflow, first_name
+from resume_conformance.scenarios.graph.workflow import Step, Workflow
 
 MAX_SHOWN = 120
-# The fields of a `Place`.
-_Place = tuple[str, int, str]
 
 
 class PlannedFailure(RuntimeError):
@@ -53,7 +50,7 @@ class WorkerRun(Run):
         return links(workflow or self.workflow, self._choosing if self._data.hold_routers else None)
 
     def _choosing(self, step: str) -> None:
-        if self._channel.ask(Choose(step, 0, "")).fail:
+        if self._channel.ask(Choose(step)).fail:
             raise PlannedFailure(f"the router after {step} fails once, as planned")
 
     def prompt(self, question: str, state: State) -> str:
@@ -69,28 +66,28 @@ class WorkerRun(Run):
         return StoreWrite(self._channel, label, self._data.hold_writes)
 
     def step(self, step: Step, state: State) -> dict[str, Any]:
-        place, seen = self._place(step, state), self.shown(state)
+        entry = self._entry(step, state)
         try:
-            order = self._channel.ask(Enter(*place, seen))
-            update = self._update(step, state, order)
-            if step.calls:
-                self._call(place, seen)
-            self._channel.ask(Leave(*place, self.shown(update)))
+            order = self._channel.ask(entry)
+            update = self._update(step, order)
+            if order.call:
+                self._call(**order.call)
+            self._channel.ask(Leave(entry.body, self.shown(update)))
         except BaseException:
-            self._channel.tell(Abort(*place))
+            self._channel.tell(Abort(entry.body))
             raise
         return update
 
     async def astep(self, step: Step, state: State) -> dict[str, Any]:
-        place, seen = self._place(step, state), self.shown(state)
+        entry = self._entry(step, state)
         try:
-            order = await self._channel.aask(Enter(*place, seen))
-            update = self._update(step, state, order)
-            if step.calls:
-                await self._call_in_thread(place, seen)
-            await self._channel.aask(Leave(*place, self.shown(update)))
+            order = await self._channel.aask(entry)
+            update = self._update(step, order)
+            if order.call:
+                await self._call_in_thread(order.call)
+            await self._channel.aask(Leave(entry.body, self.shown(update)))
         except BaseException:
-            self._channel.tell(Abort(*place))
+            self._channel.tell(Abort(entry.body))
             raise
         return update
 
@@ -109,55 +106,34 @@ class WorkerRun(Run):
                 shown[name] = value[:MAX_SHOWN] if isinstance(value, str) else value
         return shown
 
-    def _place(self, step: Step, state: State) -> _Place:
+    def _entry(self, step: Step, state: State) -> Enter:
         check_step_call(step, state)
-        round_ = names.round_of(self.workflow, step.name, state)
-        return first_name(step.name), round_, secrets.token_hex(4)
+        return Enter(secrets.token_hex(4), step.name, self.shown(state))
 
-    def _update(self, step: Step, state: State, order: Proceed) -> dict[str, Any]:
+    def _update(self, step: Step, order: Proceed) -> dict[str, Any]:
         if order.fail:
             raise PlannedFailure(f"{step.name} fails once, as planned")
-        update: dict[str, Any] = {}
-        if step == self.workflow.first:
-            update[names.TOKEN] = secrets.token_hex(4)
-            if self.workflow.value:
-                update[names.VALUE] = sample(self.workflow.value).value
-            if names.EXTRA in self.fields:
-                update[names.EXTRA] = "written before the redeploy"
-        token = update.get(names.TOKEN) or state.get(names.TOKEN) or ""
-        round_ = names.round_of(self.workflow, step.name, state)
-        mark = ["not", "text"] if order.invalid else names.mark(step.name, round_, token)
-        update[names.mark_field(step.name)] = mark
-        if self.workflow.looped[-1:] == (step.name,):
-            update[names.ROUND] = round_ + 1
+        update = order.update or {}
+        if names.VALUE in update:
+            update[names.VALUE] = sample(self.workflow.value).value
         return update
 
-    def _call(self, place: _Place, seen: dict[str, Any]) -> None:
-        token = seen.get(names.TOKEN, "")
-        answers = {q: seen[f] for q in self.workflow.askers if (f := names.answer_field(q)) in seen}
-        step, round_, _ = place
-        body = {"step": step, "round": round_} | {
-            "process": self._data.process,
-            "token": token,
-            "answers": answers,
-        }
-        key = names.mark(step, round_, token)
+    def _call(self, path: str, headers: dict[str, str], body: str) -> None:
         connection = HTTPConnection("127.0.0.1", self._data.port)
         try:
-            headers = {"Idempotency-Key": ascii(key)[1:-1], "Content-Type": "application/json"}
-            connection.request("POST", f"/{step}", json.dumps(body).encode(), headers)
+            connection.request("POST", path, body.encode(), headers)
             connection.getresponse().read()
         finally:
             connection.close()
 
-    async def _call_in_thread(self, place: _Place, seen: dict[str, Any]) -> None:
+    async def _call_in_thread(self, request: dict[str, Any]) -> None:
         # The loop's own executor has few threads, and held calls would use them all up.
         done: Future[None] = Future()
         done.set_running_or_notify_cancel()
 
         def call() -> None:
             try:
-                self._call(place, seen)
+                self._call(**request)
             except Exception as error:
                 done.set_exception(error)
             else:

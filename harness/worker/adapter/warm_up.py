@@ -12,6 +12,7 @@ from resume_conformance.harness.worker.adapter.operations import Session
 from resume_conformance.harness.worker.channel import Channel
 from resume_conformance.harness.worker.messages import (
     AdapterJob,
+    Enter,
     Message,
     Operation,
     Proceed,
@@ -20,6 +21,7 @@ from resume_conformance.harness.worker.messages import (
     decode,
     encode,
 )
+from resume_conformance.scenarios.graph.body import Body
 from resume_conformance.scenarios.graph.workflow import Step, Workflow
 
 # No scenario has these names, so nothing that a framework registers here can serve a trial.
@@ -34,6 +36,8 @@ class _NoController:
 
     def ask(self, message: Message) -> Proceed:
         self.tell(message)
+        if isinstance(message, Enter):
+            return Proceed(update=Body.entered(_WORKFLOW, message.step, message.state).update())
         return Proceed()
 
     async def aask(self, message: Message) -> Proceed:
