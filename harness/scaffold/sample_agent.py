@@ -117,7 +117,10 @@ class Agent:
         body = json.dumps({"model": "any", "messages": messages, "tools": tools}).encode()
         url, headers = f"{self.base_url}/chat/completions", {"Content-Type": "application/json"}
         with urlopen(Request(url, body, headers)) as response:
-            return dict(json.load(response)["choices"][0]["message"])
+            (choice,) = json.load(response)["choices"]
+        if choice["finish_reason"] == "length":
+            raise Refused("the model ran out of tokens")
+        return dict(choice["message"])
 
     def _load(self, thread_id: str) -> Thread:
         if (thread := self.store.load(thread_id)) is None:

@@ -186,8 +186,9 @@ def _blocks_from_data(blocks: list[Data]) -> tuple[Any, ...]:
 def _block_from_data(data: Data) -> Block:
     match data["type"]:
         case "step":
-            given = {name: value for name, value in data.items() if name != "type"}
-            return Step(**given | {"asks": tuple(data.get("asks", ()))})
+            given: Data = {name: value for name, value in data.items() if name != "type"}
+            given["asks"] = tuple(data.get("asks", ()))
+            return Step(**given)
         case "nested":
             return Nested(data["name"], Workflow(_blocks_from_data(data["blocks"])))
         case "parallel":

@@ -1,6 +1,6 @@
 """A second start, a static breakpoint and a renamed step, each with its correct twin."""
 
-from story import Story, parked
+from checkers.story import Story, parked
 
 
 def test_a_second_start_may_be_refused_but_may_repeat_nothing():
