@@ -52,12 +52,14 @@ class Target:
     id: str
     """`framework/profile`."""
     factory: str
-    """`module:name` of the adapter's class. Only workers import the module."""
+    """`module:name` of the adapter's class, or the path of a JavaScript adapter's file. Only
+    workers import it."""
     summary: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)
     """JSON keyword arguments for the factory. Reports show them, so keep secrets out."""
     requires: Sequence[str] = ()
-    """Requirements, as pip takes them, the main one first. Their versions are reported."""
+    """Requirements, as pip takes them or as `npm:NAME@>=VERSION`, the main one first. Their
+    versions are reported."""
     also_report: Sequence[str] = ()
     """Other distributions whose versions matter."""
     calls: Mapping[str, str] = field(default_factory=dict)
@@ -86,6 +88,10 @@ class Target:
     @property
     def framework(self) -> str:
         return self.id.partition("/")[0]
+
+    @property
+    def on_node(self) -> bool:
+        return self.factory.lower().endswith((".mjs", ".js")) and ":" not in self.factory
 
     def workaround(self, name: str, factory: str, recipe: str, **changes: Any) -> "Target":
         """The target `workaround/NAME`, whose adapter applies the file `recipe` to this one."""

@@ -84,13 +84,13 @@ def _spellings(package: str, target: TargetResult) -> set[str]:
 
 
 def _packages(target: TargetResult) -> dict[str, str]:
-    """Jobs may differ in their Python and still fill one row."""
+    """Jobs may differ in their Python or Node and still fill one row."""
     return {
         name: f"{before}-to-{version}"
         if (before := target.versions.get(name + _BEFORE))
         else version
         for name, version in target.versions.items()
-        if name != "python" and not name.endswith(_BEFORE)
+        if name not in ("python", "node") and not name.endswith(_BEFORE)
     }
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from resume_conformance.adapters.node_target import node_target
 from resume_conformance.adapters.target import Target
 
 _PACKAGE = "resume_conformance.adapters.reference"
@@ -319,4 +320,12 @@ def resume_conformance_targets() -> list[Target]:
         calls={"recover": "run the calls that have no result", "decide": "claim with one INSERT"},
         kind="agent",
     )
-    return [reference, *(control.target for control in CONTROLS), agent]
+    twin = node_target(
+        "reference/agent-js",
+        "reference/agent.mjs",
+        "The same agent in JavaScript, which shows that the Node worker is sound.",
+        calls={"recover": "run the calls that have no result", "decide": "claim with one link()"},
+        kind="agent",
+        default=False,
+    )
+    return [reference, *(control.target for control in CONTROLS), agent, twin]

@@ -8,7 +8,7 @@ from datetime import UTC
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from resume_conformance.harness.planning.environments import UvFailed, package_name, run_uv
+from resume_conformance.harness.planning.environments import InstallFailed, package_name, run_uv
 from resume_conformance.reports.errors import InputError
 
 
@@ -58,7 +58,7 @@ def releases_between(old: Release, new: Release) -> list[Release]:
         below = f"{old.package}>={old.version},<={above.public},!={above.public}"
         try:
             found.append(_newest(below, "--prerelease=allow" if early else "--prerelease=disallow"))
-        except UvFailed as failure:
+        except InstallFailed as failure:
             if not failure.unresolvable:
                 raise InputError(
                     f"The releases of {old.package} cannot be listed:\n{failure}"
@@ -70,7 +70,7 @@ def releases_between(old: Release, new: Release) -> list[Release]:
 def look_up(release: Release) -> Release:
     try:
         return _newest(release.pin, f"--refresh-package={release.package}")
-    except UvFailed as failure:
+    except InstallFailed as failure:
         if failure.unresolvable:
             cause = f"The package index has no {release} for this Python. Check the version"
         else:

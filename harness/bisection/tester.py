@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from resume_conformance.harness.bisection.releases import Release, look_up
 from resume_conformance.harness.bisection.search import Skipped, Tested
 from resume_conformance.harness.planning.config import Config
-from resume_conformance.harness.planning.environments import UvFailed, packages_in
+from resume_conformance.harness.planning.environments import InstallFailed, packages_in
 from resume_conformance.harness.planning.plan import make_plan
 from resume_conformance.harness.processes.output import Echo
 from resume_conformance.harness.recording.retries import BISECT_TRIES, RACY_BISECT_TRIES
@@ -53,7 +53,7 @@ class Tester:
         config = replace(self._config, with_=pins, exclude_newer=release.day, repeat=self.tries)
         try:
             plan = make_plan(config, say=lambda line: None)
-        except UvFailed as failure:
+        except InstallFailed as failure:
             # An index that has gone away must end the search, not skip each release in turn.
             look_up(release)
             return Skipped(release, f"it does not install: {' '.join(failure.said.split())}")

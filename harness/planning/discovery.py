@@ -13,6 +13,7 @@ from types import ModuleType
 import pluggy
 
 from resume_conformance.adapters.target import Known, Target
+from resume_conformance.harness.processes.node import is_npm
 from resume_conformance.reports.errors import InputError
 
 GROUP = "resume_conformance"
@@ -140,14 +141,21 @@ def _checked(target: object) -> Target:
         raise InputError(f"the list holds {target!r:.60}. Write Target(id, 'module:ClassName').")
     if not isinstance(target.id, str) or not _ID.fullmatch(target.id):
         raise InputError(f"the id {target.id!r} is not framework/profile, without spaces, : or @.")
-    if not isinstance(target.factory, str) or not _FACTORY.fullmatch(target.factory):
+    if not isinstance(target.factory, str) or not (
+        target.on_node or _FACTORY.fullmatch(target.factory)
+    ):
         raise InputError(
             f"the factory of {target.id} is {target.factory!r:.60}. "
-            "Give it as a text, 'module:ClassName', with no path."
+            "Give it as a text, 'module:ClassName', with no path, or as the path of a .mjs file."
         )
     for name in ("requires", "also_report", "search_path", "preload", "user_must"):
         if not _holds_only(getattr(target, name), str):
             raise InputError(f"`{name}` of {target.id} must be a list of texts.")
+    if any(is_npm(each) != target.on_node for each in (*target.requires, *target.also_report)):
+        raise InputError(
+            f"{target.id} mixes languages. The packages of a JavaScript adapter, and no others, "
+            "begin with npm:, as in npm:zod."
+        )
     for name in ("calls", "env"):
         mapping = getattr(target, name)
         if not isinstance(mapping, Mapping) or not _holds_only([*mapping, *mapping.values()], str):

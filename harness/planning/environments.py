@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,11 +17,13 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
+from resume_conformance.harness.processes.node import NPM, installed_version, is_npm, npm_parts
 from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.reports.errors import InputError
 
 # Workers load this package from our own folder, so no environment needs it.
 OURSELVES = "resume-conformance"
+_NPM_NAME = re.compile(r"(@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*", re.ASCII)
 _PROBE = (
     "import importlib.metadata as m, json, sys;"
     "print(json.dumps([sys.version_info[:2], [d.metadata['Name'] for d in m.distributions()]]))"
@@ -28,16 +31,31 @@ _PROBE = (
 
 
 def package_name(requirement: str) -> str:
+    """That of an npm package keeps its prefix."""
+    if is_npm(requirement):
+        if not _NPM_NAME.fullmatch(name := npm_parts(requirement)[0].lower()):
+            raise InputError(
+                f"{requirement!r} names no npm package. Write it like npm:@mastra/core@1.55.0."
+            )
+        return NPM + name
     try:
         return canonicalize_name(Requirement(requirement).name)
     except InvalidRequirement:
         raise InputError(
-            f"{requirement!r} is not a requirement. Write it as pip takes it: langgraph==1.2.9."
+            f"{requirement!r} is not a requirement. Write it as pip takes it: langgraph==1.2.9, "
+            "or with npm: in front: npm:@mastra/core@1.55.0."
         ) from None
 
 
-@cache
 def installed_here(package: str) -> bool:
+    """In this interpreter, or in the Node project of the current folder."""
+    if is_npm(package):
+        return bool(installed_version(Path.cwd(), npm_parts(package)[0]))
+    return _in_this_interpreter(package)
+
+
+@cache
+def _in_this_interpreter(package: str) -> bool:
     return any(True for _ in metadata.distributions(name=package))
 
 
@@ -58,7 +76,8 @@ def existing_environment(path: str) -> tuple[str, Callable[[str], bool]]:
         version, names = [0], []
     if version < [3, 11]:
         raise InputError(f"--python {path} is not Python 3.11 or newer, which workers need.")
-    return python, {OURSELVES, *(canonicalize_name(name) for name in names if name)}.__contains__
+    present = {OURSELVES, *(canonicalize_name(name) for name in names if name)}
+    return python, lambda name: installed_here(name) if is_npm(name) else name in present
 
 
 def cache_folder() -> Path:
@@ -74,27 +93,42 @@ def built_environment(
     """
     requirements = sorted({*pins, *_beside(pins, needed)})
     options = [f"--exclude-newer={day}T23:59:59.999Z"] if day else []
-    key = hashlib.sha256(json.dumps([sys.version, requirements, *options]).encode()).hexdigest()[
-        :16
-    ]
-    folder = cache_folder() / key
-    python, ready = folder / "bin" / "python", folder / "requirements.txt"
+    key = [sys.version, requirements, *options]
+    folder = cached(key, pins, "bin/python", lambda new: _build(new, requirements, options), say)
+    return str(folder / "bin" / "python")
+
+
+def cached(
+    key: object,
+    pins: Sequence[str],
+    vital: str,
+    build: Callable[[Path], None],
+    say: Callable[[str], None],
+) -> Path:
+    """The folder for this key. `build` makes it, unless it is there whole, with `vital` in it."""
+    folder = cache_folder() / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]
+    ready = folder / "requirements.txt"
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with folder.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if ready.exists() and python.exists():
+            if ready.exists() and (folder / vital).exists():
                 say(f"Reusing the environment with {', '.join(pins)}.")
             else:
                 say(f"Building an environment with {', '.join(pins)}.")
-                _build(folder, requirements, options)
-                ready.write_text("\n".join([*requirements, ""]))
+                shutil.rmtree(folder, ignore_errors=True)
+                try:
+                    build(folder)
+                except InputError:
+                    shutil.rmtree(folder, ignore_errors=True)
+                    raise
+                ready.write_text("\n".join([*pins, ""]))
     except OSError as error:
         raise InputError(
             f"No environment can be built in {folder.parent}: {error.strerror}. "
             "Set XDG_CACHE_HOME to a folder that can be written."
         ) from None
-    return str(python)
+    return folder
 
 
 def _beside(pins: Sequence[str], needed: Iterable[str]) -> Iterator[str]:
@@ -122,7 +156,7 @@ def packages_in(python: str) -> dict[str, str]:
     return {canonicalize_name(package["name"]): package["version"] for package in listed}
 
 
-class UvFailed(InputError):
+class InstallFailed(InputError):
     """`unresolvable` says that the index answered, and has nothing that fits."""
 
     def __init__(self, said: str, unresolvable: bool, heading: str = "") -> None:
@@ -138,17 +172,12 @@ def run_uv(arguments: Sequence[str], stdin: str = "", failure: str = "") -> str:
     folder = next(path for path in (cache_folder(), *cache_folder().parents) if path.is_dir())
     done = subprocess.run(command, capture_output=True, text=True, input=stdin, cwd=folder)
     if done.returncode:
-        raise UvFailed(Redactor()(done.stderr.strip()), done.returncode == 1, failure)
+        raise InstallFailed(Redactor()(done.stderr.strip()), done.returncode == 1, failure)
     return done.stdout
 
 
 def _build(folder: Path, requirements: Sequence[str], options: Sequence[str]) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
     install = ["pip", "install", "--compile-bytecode", "--python", str(folder / "bin" / "python")]
     failure = f"No environment with {' '.join(requirements)} can be built:"
-    try:
-        run_uv(["venv", "--python", sys.executable, str(folder)], failure=failure)
-        run_uv([*install, *options, *requirements], failure=failure)
-    except UvFailed:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
+    run_uv(["venv", "--python", sys.executable, str(folder)], failure=failure)
+    run_uv([*install, *options, *requirements], failure=failure)

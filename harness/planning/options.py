@@ -48,7 +48,8 @@ OPTIONS: "dict[str, dict[str, Any]]" = {
     "with": {
         "action": "append",
         "metavar": "REQUIREMENT",
-        "help": "run in a cached environment that has, say, langgraph==1.2.9",
+        "help": "run in a cached environment that has, say, langgraph==1.2.9 or "
+        "npm:@mastra/core@1.55.0",
     },
     "exclude-newer": {
         "metavar": "DAY",

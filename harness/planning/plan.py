@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from resume_conformance.adapters.target import Target
@@ -12,6 +13,8 @@ from resume_conformance.harness.planning import environments
 from resume_conformance.harness.planning.catalog_versions import first_catalogs
 from resume_conformance.harness.planning.config import Config
 from resume_conformance.harness.planning.discovery import discover
+from resume_conformance.harness.planning.environments import package_name
+from resume_conformance.harness.planning.node_projects import built_project
 from resume_conformance.harness.planning.saver import COUNTERPARTS, packages_of, saver_targets
 from resume_conformance.harness.planning.selection import (
     ONLY_WHEN_NAMED,
@@ -21,6 +24,7 @@ from resume_conformance.harness.planning.selection import (
     select_targets,
     what_it_lacks,
 )
+from resume_conformance.harness.processes.node import find_node, is_npm
 from resume_conformance.harness.processes.output import Echo
 from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.harness.trials.settings import DEADLINE, Settings
@@ -42,6 +46,8 @@ class Plan:
     against: str
     python: str
     old_python: str
+    project: Path
+    old_project: Path | None
     notes: tuple[str, ...]
     first_catalogs: dict[str, int]
     counterparts: dict[str, str]
@@ -58,6 +64,8 @@ class Plan:
             spawn=config.isolation == "spawn",
             python=self.python,
             old_python=self.old_python,
+            project=self.project,
+            old_project=self.old_project,
             repeat=config.repeat,
             deadline=config.deadline,
             thorough=config.thorough,
@@ -126,9 +134,9 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
     for other in (*others, *map(known.__getitem__, counterparts.values())):
         targets += [] if other in targets else [other]
     needed = [requirement for target in targets for requirement in target.requires]
-    if config.with_:
-        python = environments.built_environment(config.with_, needed, say, config.exclude_newer)
-    old = config.upgrade_from and environments.built_environment(config.upgrade_from, needed, say)
+    new_python, project = _built(config.with_, needed, say, config.exclude_newer)
+    old_python, old_project = _built(config.upgrade_from, needed, say)
+    python = new_python or python
     if savers:
         packages = packages_of(savers[0], python, config.deadline)
         targets = [replace(t, also_report=packages) if t in savers else t for t in targets]
@@ -146,7 +154,9 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
         scenarios,
         against,
         python,
-        old or "",
+        old_python,
+        project or Path.cwd(),
+        old_project,
         notes,
         catalogs,
         counterparts,
@@ -154,16 +164,32 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
 
 
 def _interpreter(config: Config) -> tuple[str, Callable[[str], bool]]:
+    """Where --with builds an environment, it will have whatever is needed in that language."""
+    installed: Callable[[str], bool] = environments.installed_here
+    python = sys.executable
     if config.python:
-        return environments.existing_environment(config.python)
-    return sys.executable, (lambda _: True) if config.with_ else environments.installed_here
+        python, installed = environments.existing_environment(config.python)
+    built = set(map(is_npm, config.with_))
+    return python, lambda package: is_npm(package) in built or installed(package)
+
+
+def _built(
+    pins: Sequence[str], needed: Sequence[str], say: Echo, day: str = ""
+) -> tuple[str, Path | None]:
+    """The interpreter and the Node project that have the pins, for each language that has any."""
+    python, project = "", None
+    if own := list(filterfalse(is_npm, pins)):
+        python = environments.built_environment(own, filterfalse(is_npm, needed), say, day)
+    if own := list(filter(is_npm, pins)):
+        project = built_project(own, filter(is_npm, needed), say, day)
+    return python, project
 
 
 def _using(pins: Sequence[str], targets: Iterable[Target], thorough: bool) -> tuple[str, ...]:
     """With no --target, pins select the targets whose main package is pinned."""
-    names = set(map(environments.package_name, pins))
+    names = set(map(package_name, pins))
     own = [t for t in targets if t.requires and not t.workaround_for]
-    using = [t for t in own if environments.package_name(t.requires[0]) in names]
+    using = [t for t in own if package_name(t.requires[0]) in names]
     if not using:
         raise InputError(f"No target is built on {', '.join(pins)}. Name one with --target.")
     usual = [t for t in using if (t.default or thorough) and not t.missing]
@@ -177,6 +203,19 @@ def _left_out(
     known = [t for t in known if t.framework not in ONLY_WHEN_NAMED and not t.workaround_for]
     present = {target.framework for target in chosen}
     hints: dict[str, str] = {}
+    # One line serves for all that need Node first, or that this project does not use at all.
+    on_node = [t for t in known if t.on_node and t not in chosen and (t.default or thorough)]
+    if on_node and (lack := find_node().lack):
+        far, fix = on_node, lack
+    else:
+        far = [t for t in on_node if t.requires and not installed(package_name(t.requires[0]))]
+        fix = f"they are not in node_modules, and `{COMMAND} list` says what each needs"
+    if far:
+        names = ", ".join(
+            dict.fromkeys(t.id if t.framework in present else t.framework for t in far)
+        )
+        hints[""] = f"Rows in JavaScript were left out ({names}); {fix}"
+    known = [t for t in known if t not in far]
     for target in known:
         usual = target.default and target.framework not in present
         wanted = usual or thorough

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.planning.environments import package_name
+from resume_conformance.harness.processes.node import find_node, npm_parts
 from resume_conformance.reports.errors import InputError, suggest
 from resume_conformance.scenarios.catalog import SCENARIOS
 from resume_conformance.scenarios.scenario import Scenario
@@ -47,7 +48,11 @@ def absent_requirements(target: Target, installed: Callable[[str], bool]) -> lis
 
 
 def what_it_lacks(target: Target, installed: Callable[[str], bool]) -> str:
+    if target.on_node and (lack := find_node().lack):
+        return lack
     if absent := absent_requirements(target, installed):
+        if target.on_node:
+            return f"not installed: npm install {shlex.join(npm_parts(r)[0] for r in absent)}"
         return f"not installed: pip install {shlex.join(absent)}"
     return target.missing
 

@@ -67,7 +67,7 @@ class Child:
             theirs.close()
             os.close(self.output.write_end)
         self._loop.add_reader(self._socket, self._receive)
-        self._send(job)
+        self.send(job)
 
     @property
     def gone(self) -> bool:
@@ -86,7 +86,7 @@ class Child:
         if message and message.ticket:
             order = order or Proceed()
             order.ticket = message.ticket
-            self._send(order)
+            self.send(order)
 
     def signal(self, number: int) -> None:
         if not self.gone:
@@ -159,7 +159,7 @@ class Child:
                 await asyncio.sleep(min(waited / 10, 0.01))
         return False
 
-    def _send(self, message: Message) -> None:
+    def send(self, message: Message) -> None:
         self.last_contact = time.monotonic()
         # A dead worker shows as the end of its stream, which is handled there.
         with suppress(OSError):

@@ -17,6 +17,7 @@ QUIET = {
     "LANGSMITH_TRACING": "false",
     "LANGCHAIN_TRACING_V2": "false",
     "ANONYMIZED_TELEMETRY": "false",
+    "MASTRA_TELEMETRY_DISABLED": "1",
     "DO_NOT_TRACK": "1",
 }
 _WITHHELD = re.compile(r"(.*_API_KEY|.*_TOKEN|.*_PROXY|XDG_.*_HOME|PYTEST_.*)", re.IGNORECASE)

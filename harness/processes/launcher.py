@@ -1,7 +1,7 @@
 """Starts workers for one target in one interpreter, sharing templates between targets."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -110,15 +110,26 @@ class Launcher:
             operation,
             run,
         )
-        return Child(
-            self._template,
-            job,
-            on_message,
-            on_end,
-            echo=(lambda line: echo(f"{name} | {line}")) if echo else None,
-            fresh=self.fresh or bool(env),
-            env=env,
-        )
+        named: Echo | None = (lambda line: echo(f"{name} | {line}")) if echo else None
+        return self._start(self._template, job, on_message, on_end, named, env)
+
+    def _start(
+        self,
+        template: Template,
+        job: AdapterJob,
+        on_message: Callable[[Message], None],
+        on_end: Callable[[Exception | None], None],
+        echo: Echo | None,
+        env: Mapping[str, str] | None,
+    ) -> Child:
+        fresh = self.fresh or bool(env)
+        return Child(template, job, on_message, on_end, echo=echo, fresh=fresh, env=env)
+
+    async def versions(self, requirements: Sequence[str]) -> dict[str, str]:
+        return dict(await self.result_of("versions", Operation("versions", requirements)))
+
+    def close(self) -> None:
+        """End the workers that it has started ahead."""
 
     def sample(self, child: Child) -> None:
         if self._template and not self.fresh:

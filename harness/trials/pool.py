@@ -7,8 +7,10 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
+from resume_conformance.adapters.api import Adapter
 from resume_conformance.harness.mock.model import Conversation
 from resume_conformance.harness.mock.service import Decision, Request, Service
 from resume_conformance.harness.processes.errors import TrialError
@@ -29,6 +31,7 @@ from resume_conformance.harness.worker.messages import (
 )
 from resume_conformance.reports import history
 from resume_conformance.scenarios.graph.body import Body
+from resume_conformance.scenarios.graph.links import next_node
 from resume_conformance.scenarios.graph.state import TOKEN
 from resume_conformance.scenarios.graph.workflow import Workflow
 
@@ -104,6 +107,10 @@ class WorkerPool:
         return worker
 
     async def tamper(self, method: str, *arguments: str) -> Any:
+        if method not in self.settings.adapter.operations:
+            # By default the store is a folder, which takes no worker to erase or copy.
+            run = SimpleNamespace(store=Path(self.run.store))
+            return getattr(Adapter(), method)(run, *map(Path, arguments))
         return await self.settings.launcher.result_of(
             "tamper", Operation(method, arguments), self.run
         )
@@ -202,7 +209,7 @@ class WorkerPool:
                     self._at_return(worker, worker.bodies[message.body], message), message
                 )
             case messages.Choose():
-                worker.attend(self.hooks.at_router(worker, Place(message.step)), message)
+                worker.attend(self._route(worker, message), message)
             case messages.Abort():
                 worker.bodies.pop(message.body, None)
             case messages.Write(stage="begin") if message.ticket:
@@ -242,6 +249,12 @@ class WorkerPool:
         order = await self._at_entry(worker, place, body.state) or messages.Proceed()
         order.update = body.update(self.run.extra_field, order.invalid)
         order.call = body.call(worker.name)
+        return order
+
+    async def _route(self, worker: WorkerHandle, choice: messages.Choose) -> messages.Proceed:
+        order = await self.hooks.at_router(worker, Place(choice.step)) or messages.Proceed()
+        if choice.state is not None:
+            order.next = next_node(Workflow.from_data(self.run.workflow), choice.step, choice.state)
         return order
 
     async def _at_entry(

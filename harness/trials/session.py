@@ -13,6 +13,7 @@ from resume_conformance.harness.checkers.judge import judge, needs_unharmed_run
 from resume_conformance.harness.processes.child import Child
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.launcher import Launcher, Templates
+from resume_conformance.harness.processes.node_launcher import NodeLauncher
 from resume_conformance.harness.recording.recorder import Recorder
 from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.harness.trials.abilities import all_lacks
@@ -28,16 +29,24 @@ from resume_conformance.scenarios.faults import WRITE_KILLS
 from resume_conformance.scenarios.scenario import Scenario
 
 
+def _launchers(target: Target, settings: Settings, templates: Templates) -> list[Launcher]:
+    """The usual one, and the one from before an upgrade, if there is one."""
+    if target.on_node:
+        projects = filter(None, (settings.project, settings.old_project))
+        return [NodeLauncher(templates, each, target, settings.deadline) for each in projects]
+    pythons = filter(None, (settings.python, settings.old_python))
+    return [
+        Launcher(templates, each, target, settings.spawn, settings.deadline) for each in pythons
+    ]
+
+
 class TargetSession:
     def __init__(self, target: Target, settings: Settings, templates: Templates) -> None:
         self.versions: dict[str, str] = {}
         self.lacks: Mapping[Ability, str] = {}
         self.redact = Redactor(target.env)
         self._target, self._settings = target, settings
-        self._launchers = [
-            Launcher(templates, python, target, settings.spawn, settings.deadline)
-            for python in filter(None, (settings.python, settings.old_python))
-        ]
+        self._launchers = _launchers(target, settings, templates)
         self._server: tuple[Child, Result, Path] | None = None
 
     @property
@@ -46,15 +55,15 @@ class TargetSession:
 
     async def set_up(self) -> None:
         launcher, *old = self._launchers
-        requirements = Operation("versions", [*self._target.requires, *self._target.also_report])
+        requirements = [*self._target.requires, *self._target.also_report]
         try:
             await self._warm_up()
         finally:
             # Also for a target that fails to import, whose version may be the reason.
             if launcher.running:
-                self.versions = await launcher.result_of("versions", requirements)
+                self.versions = await launcher.versions(requirements)
         for earlier in old:
-            before = await earlier.result_of("versions", requirements)
+            before = await earlier.versions(requirements)
             changed = {name: v for name, v in before.items() if v != self.versions.get(name)}
             self.versions |= {f"{name} (before)": version for name, version in changed.items()}
         described = Description(**await launcher.result_of("describe", Operation("describe")))
@@ -84,6 +93,11 @@ class TargetSession:
         return recorder.history()[: earlier or None]
 
     async def close(self) -> None:
+        await self._stop_server()
+        for launcher in self._launchers:
+            launcher.close()
+
+    async def _stop_server(self) -> None:
         if self._server:
             (child, result, folder), self._server = self._server, None
             child.answer(result)
@@ -99,7 +113,7 @@ class TargetSession:
         if not self._adapter.serves:
             return {}
         if not self._server or self._server[0].gone:
-            await self.close()
+            await self._stop_server()
             # Outside the worker's home, so that a server may run as another user.
             folder = Path(tempfile.mkdtemp(prefix="resume-server-"))
             try:

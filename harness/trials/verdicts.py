@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
+import resume_conformance
 from resume_conformance.adapters.api import Unsupported
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.checkers.judge import judge, judged_properties
@@ -77,6 +78,6 @@ def _advised(
 
 def suspecting(target: Target, text: str) -> str:
     """For what went wrong with no fault. Our own adapters are known to get such runs right."""
-    if target.factory.startswith("resume_conformance."):
+    if target.factory.startswith(("resume_conformance.", f"{resume_conformance.__path__[0]}/")):
         return text
     return f"No fault was injected, so suspect the adapter first. {text}"

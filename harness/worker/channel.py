@@ -24,6 +24,9 @@ class Channel:
         self.job: Job = decode(self._lines.readline() or _abandoned())
         threading.Thread(target=self._listen, name="resume-conformance", daemon=True).start()
 
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
     def tell(self, message: Message) -> None:
         line = encode(message)
         try:

@@ -156,6 +156,7 @@ class RunInfo(Message):
     hold_routers: bool = False
     streaming: bool = False
     isolated: bool = False
+    layout: dict[str, Any] | None = None
 
 
 class Operation(Message):
@@ -173,6 +174,14 @@ class AdapterJob(Job):
     tracebacks: bool
     operation: Operation
     run: RunInfo | None
+
+
+class NodeJob(Job):
+    """The worker becomes the program `node`, loads the `adapter`'s file, and says `Ready`."""
+
+    node: str
+    adapter: str
+    env: dict[str, str]
 
 
 class ProgramJob(Job):
@@ -197,6 +206,7 @@ class Proceed(Message):
     watch: float = 0
     update: dict[str, Any] | None = None
     call: dict[str, Any] | None = None
+    next: str = ""
 
 
 # From a worker that drives an adapter.
@@ -226,6 +236,10 @@ class Description(Message):
         return "close" in self.operations
 
 
+class Ready(Message):
+    pass
+
+
 class Alive(Message):
     pass
 
@@ -252,9 +266,11 @@ class Abort(Message):
 
 
 class Choose(Message):
-    """The route that follows this step is about to be picked."""
+    """The route that follows this step is about to be picked. Given the `state`, the controller
+    picks it."""
 
     step: str
+    state: dict[str, Any] | None = None
 
 
 class Write(Message):

@@ -16,6 +16,7 @@ from resume_conformance.scenarios.graph.workflow import (
     Switch,
     Workflow,
     chains,
+    walk,
 )
 
 # A step's name and its round.
@@ -94,6 +95,14 @@ def links(workflow: Workflow, on_choose: Callable[[str], None] | None = None) ->
         )
         for n in nodes
     }
+
+
+def next_node(workflow: Workflow, node: str, state: State) -> str:
+    """The node that follows one, at any depth of nesting."""
+    inner = (block.workflow for block in walk(workflow.blocks) if isinstance(block, Nested))
+    return next(found[node] for w in (workflow, *inner) if node in (found := links(w))).choose(
+        state
+    )
 
 
 def _node_chains(block: Block) -> tuple[tuple[Node, ...], ...]:

@@ -1,0 +1,1 @@
+"""What JavaScript adapters import, as `#resume-conformance`."""

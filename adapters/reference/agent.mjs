@@ -1,0 +1,185 @@
+// The reference agent's twin in JavaScript, which proves the Node worker. It saves each answer of
+// the model before it runs a tool, and each result before it asks the model again.
+
+import { existsSync, linkSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { finished, parked } from "#resume-conformance";
+
+/** @import { AgentAdapter, AgentRun, Asked, Decision, Tool } from "#resume-conformance/types" */
+/**
+ * @typedef {{id: string, function: {name: string, arguments: string}}} Call
+ * @typedef {{role: string, content: string, tool_calls?: Call[], tool_call_id?: string}} Message
+ * @typedef {{messages: Message[], inner: Record<string, Message[]>, waiting: Asked[]}} Thread
+ */
+
+class Refused extends Error {}
+
+/** @implements {AgentAdapter} */
+export default class Agent {
+  kind = "agent";
+  supports = [
+    "edited-arguments",
+    "sub-agent",
+    "streaming",
+    "concurrent-replies",
+    "write-faults",
+    "named-start",
+  ];
+
+  /** @param {AgentRun} run */
+  async start(run) {
+    if (existsSync(threadFile(run))) throw new Refused("this run has begun already");
+    const thread = { messages: [{ role: "user", content: run.message }], inner: {}, waiting: [] };
+    await save(run, thread);
+    return advance(run, thread);
+  }
+
+  /** @param {AgentRun} run */
+  recover(run) {
+    return advance(run, load(run));
+  }
+
+  /** @param {AgentRun} run @param {Decision[]} decisions */
+  async decide(run, decisions) {
+    const thread = load(run);
+    for (const { asked, approved, edited } of decisions) {
+      const open = thread.waiting.some((each) => each.address === asked.address);
+      if (!open) throw new Refused("that call does not wait for approval");
+      // What is stored is the order to run with, or nothing for a no. Only one link can be made.
+      const order = approved ? (edited ?? asked.prompt) : "";
+      await run.writing("answer", () =>
+        linkSync(draft(run, order), answerFile(run, asked.address)),
+      );
+    }
+    return advance(run, thread);
+  }
+
+  /** @param {AgentRun} run @param {Asked} asked */
+  release(run, asked) {
+    return this.decide(run, [{ asked, approved: true, edited: null }]);
+  }
+
+  /**
+   * The turn that was cut off is finished first, so that every call has its result.
+   * @param {AgentRun} run @param {string} text
+   */
+  async sendMessage(run, text) {
+    const thread = load(run);
+    const outcome = await advance(run, thread);
+    if (outcome.status === "parked") return outcome;
+    thread.messages.push({ role: "user", content: text });
+    return advance(run, thread);
+  }
+}
+
+/** @param {AgentRun} run @param {Thread} thread */
+async function advance(run, thread) {
+  thread.waiting = [];
+  await converse(run, thread, thread.messages, run.tools);
+  await save(run, thread);
+  return thread.waiting.length ? parked(thread.waiting) : finished();
+}
+
+/**
+ * The model's last words, or null if a call waits for approval.
+ * @param {AgentRun} run @param {Thread} thread @param {Message[]} messages @param {Tool[]} tools
+ * @returns {Promise<string | null>}
+ */
+async function converse(run, thread, messages, tools) {
+  for (;;) {
+    const last = messages.at(-1);
+    if (last?.role === "assistant" && !last.tool_calls?.length) return last.content;
+    const answered = new Set(messages.map((message) => message.tool_call_id));
+    const calls = messages.flatMap((m) => m.tool_calls ?? []).filter(({ id }) => !answered.has(id));
+    if (!calls.length) {
+      const offered = tools === run.tools && run.subAgent ? [...tools, run.subAgent] : tools;
+      messages.push(await askModel(run, messages, offered));
+      await save(run, thread);
+    }
+    for (const call of calls) {
+      const content = await perform(run, thread, call, tools);
+      if (content === null) continue;
+      messages.push({ role: "tool", tool_call_id: call.id, content });
+      await save(run, thread);
+    }
+    if (thread.waiting.length) return null;
+  }
+}
+
+/**
+ * The call's result, or null if it waits.
+ * @param {AgentRun} run @param {Thread} thread @param {Call} call @param {Tool[]} tools
+ */
+async function perform(run, thread, call, tools) {
+  const { order } = JSON.parse(call.function.arguments);
+  const tool = tools.find(({ name }) => name === call.function.name);
+  if (!tool) {
+    const inner = thread.inner[call.id] ?? [{ role: "user", content: order }];
+    thread.inner[call.id] = inner;
+    return converse(run, thread, inner, run.subAgent?.tools ?? []);
+  }
+  if (!tool.needsApproval) return tool.call(order, call.id);
+  if (!existsSync(answerFile(run, call.id))) {
+    thread.waiting.push({ prompt: order, address: call.id });
+    return null;
+  }
+  const approved = readFileSync(answerFile(run, call.id), "utf8");
+  return approved ? tool.call(approved, call.id) : "The user said no.";
+}
+
+/**
+ * @param {AgentRun} run @param {Message[]} messages @param {{name: string}[]} offered
+ * @returns {Promise<Message>}
+ */
+async function askModel(run, messages, offered) {
+  const parameters = { type: "object", properties: { order: { type: "string" } } };
+  const tools = offered.map(({ name }) => ({ type: "function", function: { name, parameters } }));
+  const body = JSON.stringify({ model: "scripted", messages, tools, stream: run.streaming });
+  const response = await fetch(`${run.modelUrl}/chat/completions`, { method: "POST", body });
+  const text = await response.text();
+  if (!response.ok) throw new Refused(`the model answered ${response.status}: ${text}`);
+  const choice = run.streaming ? assembled(text) : JSON.parse(text).choices[0];
+  if (!["stop", "tool_calls"].includes(choice.finish_reason)) {
+    throw new Refused("the model's answer was cut off");
+  }
+  return choice.message;
+}
+
+/** @param {string} stream */
+function assembled(stream) {
+  const choices = [...stream.matchAll(/^data: ({.*)/gm)].flatMap(
+    (m) => JSON.parse(`${m[1]}`).choices,
+  );
+  /** @type {Call[]} */
+  const calls = [];
+  for (const part of choices.flatMap((choice) => choice.delta.tool_calls ?? [])) {
+    const begun = calls[part.index];
+    if (begun) begun.function.arguments += part.function.arguments;
+    else calls[part.index] = part;
+  }
+  const content = choices.map((choice) => choice.delta.content ?? "").join("");
+  const message = { role: "assistant", content, tool_calls: calls };
+  return { message, finish_reason: choices.at(-1)?.finish_reason };
+}
+
+/** @param {AgentRun} run */
+const threadFile = (run) => `${run.store}/thread.json`;
+/** @param {AgentRun} run @param {string} callId */
+const answerFile = (run, callId) => `${run.store}/${callId}.answer`;
+
+/** A whole file under a name of its own. @param {AgentRun} run @param {string} text */
+function draft(run, text) {
+  const path = `${run.store}/${crypto.randomUUID()}.draft`;
+  writeFileSync(path, text);
+  return path;
+}
+
+/** @param {AgentRun} run @param {Thread} thread */
+function save(run, thread) {
+  const text = JSON.stringify(thread);
+  return run.writing("checkpoint", () => renameSync(draft(run, text), threadFile(run)));
+}
+
+/** @param {AgentRun} run @returns {Thread} */
+function load(run) {
+  return JSON.parse(readFileSync(threadFile(run), "utf8"));
+}
