@@ -20,12 +20,17 @@ _AS_IT_COMES = {
     "google-adk": ("Google ADK", "sqlite"),
     "haystack": ("Haystack", "agent"),
     "langchain": ("LangChain", "agent"),
+    "langchain-js": ("LangChain.js", "agent"),
     "langgraph": ("LangGraph", "async"),
+    "langgraph-js": ("LangGraph.js", "sqlite"),
     "llama-index": ("LlamaIndex", "snapshot"),
+    "mastra": ("Mastra", "workflow"),
     "openai-agents": ("OpenAI Agents", "session"),
+    "openai-agents-js": ("OpenAI Agents JS", "state"),
     "pydantic-ai": ("Pydantic AI", "history"),
     "strands": ("Strands", "snapshot"),
     "temporal": ("Temporal", "latest-answer"),
+    "vercel-ai": ("Vercel AI SDK", "agent"),
 }
 # Where a target's summary does not say what sets it apart from the framework as it comes.
 _SET_UP_IN_WORDS = {

@@ -1,5 +1,6 @@
 // What a JavaScript adapter imports from "#resume-conformance". Its types are in types.d.ts.
 
+import { AsyncLocalStorage } from "node:async_hooks";
 import { existsSync } from "node:fs";
 
 /** @import { Asked, Damage, Outcome, Run, State } from "#resume-conformance/types" */
@@ -29,15 +30,19 @@ export function failed(reason) {
 }
 
 /**
- * Wraps asynchronous methods of a store in `run.writing`.
+ * Wraps asynchronous methods of a store in `run.writing`. Where one calls another, that is one write.
  * @template {Record<string, any>} Store
  * @param {Pick<Run, "writing">} run @param {Store} store @param {(keyof Store & string)[]} methods
  */
 export function watchWrites(run, store, ...methods) {
+  const writing = new AsyncLocalStorage();
   for (const name of methods) {
     const method = store[name].bind(store);
     /** @param {unknown[]} given */
-    const watched = (...given) => run.writing(name, () => method(...given));
+    const watched = (...given) =>
+      writing.getStore()
+        ? method(...given)
+        : run.writing(name, () => writing.run(true, method, ...given));
     Object.assign(store, { [name]: watched });
   }
 }

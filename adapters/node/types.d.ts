@@ -23,6 +23,7 @@ export type Damage = "cut" | "empty" | "stateless";
 export interface Step {
   type: "step";
   name: string;
+  writes: string[];
   asks: string[];
   atOnce: boolean;
   breakpoint: boolean;

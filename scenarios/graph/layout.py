@@ -53,10 +53,9 @@ def _graph(workflow: Workflow) -> Data:
         match block:
             case Step():
                 flags = {"atOnce": block.at_once, "breakpoint": block.breakpoint}
-                return {"type": "step", "name": block.name, "asks": block.asks} | flags
+                return {"type": "step", "asks": block.asks} | _node(block) | flags
             case Nested():
-                own = {"name": block.name, "writes": state.written_fields(block.workflow)}
-                return {"type": "nested"} | own | _graph(block.workflow)
+                return {"type": "nested"} | _node(block) | _graph(block.workflow)
             case Parallel():
                 branches = list(map(chain, block.branches))
                 return {"type": "parallel", "branches": branches, "atRunTime": block.at_run_time}
@@ -74,6 +73,10 @@ def _graph(workflow: Workflow) -> Data:
             for link in edges
         ],
     }
+
+
+def _node(node: Step | Nested) -> Data:
+    return {"name": node.name, "writes": state.written_fields(Workflow((node,)))}
 
 
 def _agent(workflow: Workflow) -> Data:

@@ -1,0 +1,88 @@
+// A Mastra `Agent` with `requireApproval` tools, and `Memory` on `LibSQLStore`.
+
+import { Mastra } from "@mastra/core";
+import { Agent } from "@mastra/core/agent";
+import { createTool } from "@mastra/core/tools";
+import { Memory } from "@mastra/memory";
+import { finished, parked } from "#resume-conformance";
+import { orderSchema as inputSchema } from "#resume-conformance/zod";
+import { openStore } from "./store.mjs";
+
+/** @import { AgentAdapter, AgentRun, Decision, Tool } from "#resume-conformance/types" */
+
+/** @implements {AgentAdapter} */
+export default class MastraAgent {
+  kind = "agent";
+  supports = ["sub-agent", "streaming", "concurrent-replies", "write-faults", "named-start"];
+  lacks = {
+    "kill-in-step":
+      "a plain Agent saves a run only when it pauses, and the docs refer to durable agents",
+    "edited-arguments": "a call can only be approved or declined",
+    breakpoint: "a run pauses only for an approval, or where a tool calls `suspend`",
+  };
+  /** @type {any} */
+  agent;
+
+  /** @param {AgentRun} run */
+  async open(run) {
+    const sub = run.subAgent;
+    const agents = sub
+      ? { [sub.name]: build(run, sub.name, sub.tools, { description: sub.description }) }
+      : {};
+    const main = build(run, "main", run.tools, { agents, memory: new Memory() });
+    this.agent = new Mastra({ agents: { main }, storage: await openStore(run) }).getAgent("main");
+  }
+
+  /** @param {AgentRun} run */
+  start(run) {
+    return this.sendMessage(run, run.message);
+  }
+
+  /** @param {AgentRun} run @param {string} text */
+  async sendMessage(run, text) {
+    const options = { memory: { thread: run.id, resource: "user" } };
+    if (!run.streaming) return outcome(await this.agent.generate(text, options));
+    return outcome(await (await this.agent.stream(text, options)).getFullOutput());
+  }
+
+  /** A run shows one waiting call at a time. @param {AgentRun} _ @param {Decision[]} decisions */
+  async decide(_, decisions) {
+    let output;
+    for (const { asked, approved } of decisions) {
+      const method = approved ? "approveToolCallGenerate" : "declineToolCallGenerate";
+      output = await this.agent[method](asked.address);
+    }
+    return outcome(output);
+  }
+}
+
+/** @param {AgentRun} run @param {string} id @param {Tool[]} given @param {object} more */
+function build(run, id, given, more) {
+  const tools = given.map(({ name, description, needsApproval, call }) => [
+    name,
+    createTool({
+      id: name,
+      description,
+      inputSchema,
+      requireApproval: needsApproval,
+      execute: ({ order }, context) => call(order, context?.agent?.toolCallId),
+    }),
+  ]);
+  const model = { id: /** @type {const} */ ("scripted/any"), url: run.modelUrl, apiKey: "none" };
+  return new Agent({
+    id,
+    name: id,
+    instructions: "Deal with orders.",
+    model,
+    tools: Object.fromEntries(tools),
+    ...more,
+  });
+}
+
+/** @param {any} output */
+function outcome({ error, finishReason, suspendPayload, runId }) {
+  if (error) throw error;
+  if (finishReason !== "suspended") return finished();
+  const { args, toolCallId } = suspendPayload;
+  return parked([{ prompt: args.order, address: { runId, toolCallId } }]);
+}

@@ -1,0 +1,105 @@
+// The OpenAI Agents SDK for JavaScript, with its `RunState` in a file while it waits.
+
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  Agent,
+  OpenAIProvider,
+  RunState,
+  run as runAgent,
+  setDefaultModelProvider,
+  tool,
+  user,
+} from "@openai/agents";
+import { finished, parked } from "#resume-conformance";
+import { orderSchema as parameters } from "#resume-conformance/zod";
+
+/** @import { AgentInputItem, RunToolApprovalItem } from "@openai/agents" */
+/** @import { AgentAdapter, AgentRun, Decision, Tool } from "#resume-conformance/types" */
+
+const LEFT_TO_APPLICATION = "the application stores the RunState, and must use it only once";
+
+/** @implements {AgentAdapter} */
+export default class OpenAIAgent {
+  kind = "agent";
+  supports = ["sub-agent", "streaming"];
+  lacks = {
+    "kill-in-step": "the SDK gives a state to save only when a run pauses or ends",
+    "edited-arguments": "a call can only be approved or rejected",
+    breakpoint: "a run pauses only for an approval",
+    "named-start": "a run has no id, and the SDK's only local session is in memory",
+    "repeated-replies": LEFT_TO_APPLICATION,
+    "concurrent-replies": LEFT_TO_APPLICATION,
+  };
+
+  /** @param {AgentRun} run */
+  open(run) {
+    setDefaultModelProvider(new OpenAIProvider({ baseURL: run.modelUrl, apiKey: "none" }));
+  }
+
+  /** @param {AgentRun} run */
+  start(run) {
+    return this.sendMessage(run, run.message);
+  }
+
+  /** @param {AgentRun} run @param {string} text */
+  sendMessage(run, text) {
+    const file = `${run.store}/history.json`;
+    const history = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : [];
+    return converse(run, build(run), [...history, user(text)]);
+  }
+
+  /** @param {AgentRun} run @param {Decision[]} decisions */
+  async decide(run, decisions) {
+    const agent = build(run);
+    const state = await RunState.fromString(agent, readFileSync(`${run.store}/state.json`, "utf8"));
+    for (const item of state.getInterruptions()) {
+      const decision = decisions.find(({ asked }) => asked.address === callId(item));
+      if (decision) state[decision.approved ? "approve" : "reject"](item);
+    }
+    return converse(run, agent, state);
+  }
+}
+
+/** @param {RunToolApprovalItem} item */
+const callId = ({ rawItem }) => ("callId" in rawItem ? rawItem.callId : rawItem.id);
+
+/** @param {Tool} given */
+function asTool({ name, description, needsApproval, call }) {
+  return tool({
+    name,
+    description,
+    parameters,
+    needsApproval,
+    execute: ({ order }, _, details) => call(order, details?.toolCall?.callId),
+  });
+}
+
+/** @param {AgentRun} run */
+function build(run) {
+  const agent = new Agent({ name: "agent", model: "any", tools: run.tools.map(asTool) });
+  if (run.subAgent) {
+    const { name, description, tools } = run.subAgent;
+    const inner = new Agent({ name, model: "any", tools: tools.map(asTool) });
+    agent.tools.push(inner.asTool({ toolName: name, toolDescription: description }));
+  }
+  return agent;
+}
+
+/** @param {AgentRun} run @param {Agent} agent @param {AgentInputItem[] | RunState<any, any>} input */
+async function converse(run, agent, input) {
+  const result = await (run.streaming
+    ? runAgent(agent, input, { stream: true })
+    : runAgent(agent, input));
+  if ("completed" in result) await result.completed;
+  if (!result.interruptions.length) {
+    writeFileSync(`${run.store}/history.json`, JSON.stringify(result.history));
+    return finished();
+  }
+  writeFileSync(`${run.store}/state.json`, result.state.toString());
+  return parked(
+    result.interruptions.map((item) => ({
+      prompt: JSON.parse(`${item.arguments}`).order,
+      address: callId(item),
+    })),
+  );
+}

@@ -1,0 +1,87 @@
+// The AI SDK's `ToolLoopAgent`, with its messages in a file after each call.
+
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { createOpenAI } from "@ai-sdk/openai";
+import { ToolLoopAgent, tool } from "ai";
+import { finished, parked } from "#resume-conformance";
+import { orderSchema as inputSchema } from "#resume-conformance/zod";
+
+/** @import { ModelMessage } from "ai" */
+/** @import { AgentAdapter, AgentRun, Decision } from "#resume-conformance/types" */
+
+const LEFT_TO_APPLICATION =
+  "the application stores the messages, and must add each answer only once";
+
+/** @implements {AgentAdapter} */
+export default class AiSdkAgent {
+  kind = "agent";
+  supports = ["streaming"];
+  lacks = {
+    "kill-in-step": "a ToolLoopAgent saves nothing, and the docs refer to WorkflowAgent for that",
+    "edited-arguments": "a call can only be approved or denied",
+    "sub-agent": "the docs say that a subagent's tools cannot ask for approval",
+    breakpoint: "a run pauses only for an approval",
+    "named-start": "a call has no id of a run or a thread",
+    "repeated-replies": LEFT_TO_APPLICATION,
+    "concurrent-replies": LEFT_TO_APPLICATION,
+  };
+
+  /** @param {AgentRun} run */
+  start(run) {
+    return this.sendMessage(run, run.message);
+  }
+
+  /** @param {AgentRun} run @param {string} content */
+  sendMessage(run, content) {
+    return converse(run, { role: "user", content });
+  }
+
+  /** @param {AgentRun} run @param {Decision[]} decisions */
+  decide(run, decisions) {
+    const type = /** @type {const} */ ("tool-approval-response");
+    const content = decisions.map(({ asked, approved }) => ({
+      type,
+      approvalId: asked.address,
+      approved,
+    }));
+    return converse(run, { role: "tool", content });
+  }
+}
+
+/** @param {AgentRun} run */
+function build(run) {
+  const tools = run.tools.map(({ name, description, call }) => [
+    name,
+    tool({
+      description,
+      inputSchema,
+      execute: ({ order }, { toolCallId }) => call(order, toolCallId),
+    }),
+  ]);
+  const gated = run.tools.filter((each) => each.needsApproval);
+  return new ToolLoopAgent({
+    model: createOpenAI({ baseURL: run.modelUrl, apiKey: "none" }).chat("any"),
+    tools: Object.fromEntries(tools),
+    toolApproval: Object.fromEntries(
+      gated.map(({ name }) => [name, /** @type {const} */ ("user-approval")]),
+    ),
+  });
+}
+
+/** @param {AgentRun} run @param {ModelMessage} message */
+async function converse(run, message) {
+  const file = `${run.store}/messages.json`;
+  const messages = [...(existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : []), message];
+  const result = await build(run)[run.streaming ? "stream" : "generate"]({ messages });
+  // A stream does not throw. It tells of an error in one of its parts.
+  if ("stream" in result)
+    for await (const part of result.stream) if (part.type === "error") throw part.error;
+  writeFileSync(file, JSON.stringify([...messages, ...(await result.responseMessages)]));
+  const asked = (await result.content)
+    .filter((part) => part.type === "tool-approval-request")
+    .map(({ toolCall, approvalId }) => ({
+      prompt: inputSchema.parse(toolCall.input).order,
+      address: approvalId,
+    }));
+  return asked.length ? parked(asked) : finished();
+}
