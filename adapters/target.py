@@ -82,6 +82,8 @@ class Target:
     warm_up: bool = False
     """Whether throwaway runs come before workers fork, which makes them faster. Set it only if
     the framework keeps nothing of a run in its process, as `--isolation spawn` will show."""
+    parked: str = ""
+    """`module:name` of its framework's `ParkedRuns`, if it offers the command `parked`."""
 
     @property
     def framework(self) -> str:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         Unsupported,
     )
     from resume_conformance.adapters.damage import Damage, damaged_json, rewrite_newest_row
+    from resume_conformance.adapters.parked_api import Obstacle, ParkedRuns
     from resume_conformance.adapters.pydantic_state import state_model
     from resume_conformance.adapters.store_hooks import watch_writes
     from resume_conformance.adapters.target import Known, Target
@@ -46,8 +47,10 @@ __all__ = [
     "Known",
     "Link",
     "Nested",
+    "Obstacle",
     "Outcome",
     "Parked",
+    "ParkedRuns",
     "Run",
     "Step",
     "SweepRun",
@@ -63,6 +66,7 @@ _HOMES = (
     "adapters.api",
     "adapters.agent_api",
     "adapters.damage",
+    "adapters.parked_api",
     "adapters.pydantic_state",
     "adapters.store_hooks",
     "adapters.target",

@@ -117,8 +117,12 @@ def _connect(server: Mapping[str, Any]) -> psycopg.Connection[DictRow]:
     except psycopg.Error as error:
         if server["private_dsn"]:
             raise AdapterMistake(f"The private Postgres cluster is gone: {error}") from None
-        causes = (cause for phrase, cause in _CAUSES.items() if phrase in str(error))
         raise AdapterMistake(
-            f"Cannot connect to {DSN_VARIABLE}: {next(causes, 'the server was not reached')}. "
+            f"Cannot connect to {DSN_VARIABLE}: {why_refused(error)}. "
             "Fix: correct the variable, or unset it to use a private cluster."
         ) from None
+
+
+def why_refused(error: Exception) -> str:
+    causes = (cause for phrase, cause in _CAUSES.items() if phrase in str(error))
+    return next(causes, "the server was not reached")

@@ -104,6 +104,7 @@ def _target(
         requires=requires,
         also_report=["langgraph-checkpoint"],
         calls=calls,
+        parked=f"{_PACKAGE}.parked.runs:LangGraphRuns",
         known=KNOWN[profile],
         warm_up=profile in ("sync", "async", "exit", "memory", "functional"),
         user_must=_USER_MUST.get(profile, ()),

@@ -24,6 +24,7 @@ COMMANDS = {
     "replay": "run a scenario that explore saved",
     "bisect": "find the release of a package at which a verdict changed",
     "sweep": "crash-test your own program at each of its calls",
+    "parked": "say which runs that wait in your store new code would strand",
     "new-adapter": "write a package for a new adapter",
     "report": "draw the reports again from a results file",
     "diff": "compare two results files",

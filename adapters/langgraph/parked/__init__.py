@@ -1,0 +1,1 @@
+"""`resume-conformance parked` for LangGraph. `runs.py` is the way in."""

@@ -1,0 +1,86 @@
+"""Whether the new graph takes up the tasks that a checkpoint left."""
+
+from collections.abc import Iterator, Sequence
+
+from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.types import PregelTask
+
+from resume_conformance import Obstacle
+from resume_conformance.adapters.langgraph.parked.loading import Graph
+from resume_conformance.adapters.langgraph.parked.saved import (
+    NAMES_TARGETS,
+    SENDS,
+    START,
+    arrived_at,
+    target_of,
+    waiting_at,
+)
+from resume_conformance.adapters.langgraph.parked.wording import named
+
+QUESTION, _ERROR = "__interrupt__", "__error__"
+_NO_TASK = "00000000-0000-0000-0000-000000000000"
+
+
+def waits(saved: CheckpointTuple) -> bool:
+    stopped = any(write[1] in (QUESTION, _ERROR) for write in saved.pending_writes or ())
+    return stopped or any(True for _ in waiting_at(saved.checkpoint))
+
+
+def is_ambiguous(saved: CheckpointTuple) -> bool:
+    """An old checkpoint may name only the nodes that ran last, and the graph knows the rest."""
+    return saved.checkpoint["v"] < NAMES_TARGETS
+
+
+def doubts_of_its_end(graph: Graph, saved: CheckpointTuple) -> Iterator[Obstacle]:
+    ran_last = set(saved.checkpoint["channel_values"]) & set(saved.checkpoint["versions_seen"])
+    for node in sorted(ran_last - set(graph.nodes)):
+        text = f"It last ran {named(node)}, which is gone. Its old format hides whether it ended."
+        yield Obstacle("unknown", text)
+
+
+def gone(graph: Graph, saved: CheckpointTuple) -> Iterator[Obstacle]:
+    waiting = set(waiting_at(saved.checkpoint))
+    joins = {
+        c for c, v in saved.checkpoint["channel_values"].items() if _is_join(c) and arrived_at(v)
+    }
+    # A parallel task that has finished has already said where to go on.
+    for _, channel, value in saved.pending_writes or ():
+        if channel == SENDS:
+            waiting.add(target_of(value))
+        elif channel.startswith("branch:to:"):
+            waiting.add(channel.rpartition(":")[2])
+        elif _is_join(channel):
+            joins.add(channel)
+    for node in sorted(waiting - {START, "__end__", *graph.nodes}):
+        yield Obstacle("node-gone", f"The node {named(node)} is gone.")
+    for join in sorted(joins - set(graph.channels)):
+        _, starts, end = join.split(":")
+        text = f"The join of {', '.join(map(named, starts.split('+')))} into {named(end)} is gone"
+        others = (c.split(":") for c in graph.channels if _is_join(c))
+        if any(e == end or s == starts for _, s, e in others):
+            yield Obstacle("node-gone", f"{text}, and the new one misses what has arrived.")
+        elif end not in waiting:
+            yield Obstacle("unknown", f"{text}, after a branch had arrived.")
+
+
+def unmatched(
+    graph: Graph, saved: CheckpointTuple, tasks: Sequence[PregelTask]
+) -> Iterator[Obstacle]:
+    """A task's id comes from its node's name and the joins that lead to it. Its question, its
+    result and its sub-graph's checkpoints are all kept under that id."""
+    if not tasks:
+        yield Obstacle("node-gone", "The new graph has no node that goes on from where it waits.")
+        return
+    written = {write[0] for write in saved.pending_writes or ()} - {_NO_TASK}
+    if not written - {task.id for task in tasks}:
+        return
+    strangers = sorted({task.name for task in tasks if task.id not in written})
+    for node in strangers:
+        text = f"The node {named(node)} starts afresh, without its saved question or work."
+        yield Obstacle("task-changed", text)
+    if not strangers:
+        yield Obstacle("unknown", "It has saved calls of @task, which only running it would match.")
+
+
+def _is_join(channel: str) -> bool:
+    return channel.startswith("join:")

@@ -1,0 +1,1 @@
+"""`parked`: whether new code resumes the runs that wait in a store."""
