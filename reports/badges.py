@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 from html import escape
 
-from resume_conformance.reports.matrix import Row, rows_of
+from resume_conformance.reports.matrix import Row, is_parked, rows_of
 from resume_conformance.reports.results import PROPERTIES, Results
 from resume_conformance.reports.text import counted, printable, versions_text
 
@@ -28,7 +29,8 @@ def badge_files(results: Results) -> Iterator[tuple[str, bytes]]:
     for row in rows_of(results):
         label = printable(f"resume: {row.target.id}")
         message, color = _verdict(row) if results.complete else ("incomplete", _GREY)
-        scope = [counted(len(row.trials), "trial"), versions_text(row.target.versions)]
+        noun = "unfinished thread" if is_parked(row.target.id) else "trial"
+        scope = [counted(len(row.trials), noun), versions_text(row.target.versions)]
         title = printable(f"{label}: {message} ({', '.join(filter(None, scope))})")
         endpoint = {"schemaVersion": 1, "label": label, "message": message, "color": color}
         name = badge_name(row.target.id)
@@ -37,6 +39,12 @@ def badge_files(results: Results) -> Iterator[tuple[str, bytes]]:
 
 
 def _verdict(row: Row) -> tuple[str, str]:
+    if is_parked(row.target.id):
+        threads = Counter(trial.verdicts.get("LV") for trial in row.trials)
+        if threads["fail"]:
+            return f"{threads['fail']} stranded", _RED
+        unknown = threads.total() - threads["pass"]
+        return (f"{unknown} unknown", _AMBER) if unknown else ("none stranded", _GREEN)
     verdicts = [cell.verdict for cell in row.cells.values()]
     if failed := [name for name, cell in row.cells.items() if cell.verdict == "fail"]:
         return f"fails {' '.join(failed)}", _RED

@@ -6,13 +6,14 @@ from resume_conformance.reports.console import Sheet
 from resume_conformance.reports.digest import reasons_of, violations_of, why_nothing_ran
 from resume_conformance.reports.frameworks import Framework
 from resume_conformance.reports.harm import HARMS, with_unjudged_doubles
-from resume_conformance.reports.matrix import MEANINGS, Row, is_own_program, short_list
+from resume_conformance.reports.matrix import MEANINGS, Row, is_own_program, is_parked, short_list
 from resume_conformance.reports.own_program import headlines, plain_notes
 from resume_conformance.reports.questions import QUESTIONS
 from resume_conformance.reports.results import Trial
 from resume_conformance.reports.shipped_code import recipes_of, shipped_file
 from resume_conformance.reports.standing import Problem, Standing, problem_of
 from resume_conformance.reports.text import counted, versions_text
+from resume_conformance.reports.threads import print_groups
 
 MAX_REASON_LINES = 12
 
@@ -33,6 +34,10 @@ def explain_target(
         for question, answer in zip(QUESTIONS, standing.answers, strict=True):
             sheet.say(question.text, "bold")
             sheet.say(answer.sentence, indent=2)
+    if row and is_parked(standing.id):
+        print_groups(sheet, row)
+        _print_list(sheet, "Notes", tuple(plain_notes(row)))
+        return
     _print_list(sheet, "Its adapter does this, and you would have to as well", standing.user_must)
     if standing.problems:
         sheet.heading(f"{standing.label}: {counted(len(standing.problems), 'violation')}")
@@ -89,6 +94,9 @@ def _print_list(sheet: Sheet, title: str, lines: tuple[str, ...]) -> None:
 
 def print_violations(sheet: Sheet, row: Row) -> None:
     """In brief, for the summary of a run."""
+    if is_parked(row.target.id):
+        print_groups(sheet, row)
+        return
     violations = violations_of(row.trials, [row.target])
     if violations:
         sheet.heading(f"{row.label}: {counted(len(violations), 'violation')}")

@@ -14,9 +14,10 @@ from resume_conformance.reports.matrix import (
     Row,
     columns_of,
     is_own_program,
+    is_parked,
     rows_of,
 )
-from resume_conformance.reports.own_program import headlines, plain_notes
+from resume_conformance.reports.own_program import headlines, plain_notes, totals
 from resume_conformance.reports.questions import QUESTIONS, Answer, answers_of
 from resume_conformance.reports.results import Results, Verdict
 from resume_conformance.reports.text import (
@@ -26,6 +27,7 @@ from resume_conformance.reports.text import (
     printable,
     versions_text,
 )
+from resume_conformance.reports.threads import groups_of
 
 # GitHub refuses a comment of more than 65,536 characters.
 LIMIT_CHARACTERS = 60_000
@@ -129,12 +131,24 @@ def _details(row: Row) -> str:
         character if character.isalnum() or character in "/-.=" else f"&#{ord(character)};"
         for character in printable(row.label)
     )
-    title = f"{name}: {counted(len(violations_of(row.trials)), 'violation')}"
-    items = "\n".join(f"- {item}" for item in _items(row))
-    return f"<details><summary>{title}</summary>\n\n{items}\n\n</details>"
+    if is_parked(row.target.id):
+        title, found = totals(row), _threads(row)
+    else:
+        title, found = counted(len(violations_of(row.trials)), "violation"), _violations(row)
+    items = "\n".join(f"- {item}" for item in (*found, *_facts(row)))
+    return f"<details><summary>{name}: {title}</summary>\n\n{items}\n\n</details>"
 
 
-def _items(row: Row) -> Iterator[str]:
+def _threads(row: Row) -> Iterator[str]:
+    for group in groups_of(row):
+        # Every second part stood in backticks.
+        parts = re.split("`([^`]+)`", group.why)
+        why = "".join(_code(part) if i % 2 else escape(part) for i, part in enumerate(parts))
+        fix = f"<br>Fix: {escape(group.fix)}" if group.fix else ""
+        yield f"**{group.label}**: {why}<br>{escape(group.first_ids)}{fix}"
+
+
+def _violations(row: Row) -> Iterator[str]:
     for violation in violations_of(row.trials, [row.target]):
         cause = violation.cause
         title = f"**{HARMS[violation.harm].capitalize()}** ({' '.join(violation.properties)})"
@@ -148,6 +162,9 @@ def _items(row: Row) -> Iterator[str]:
             violation.trial.rerun and _code(violation.trial.rerun),
         ]
         yield "<br>".join(filter(None, lines))
+
+
+def _facts(row: Row) -> Iterator[str]:
     for duty in row.target.user_must:
         yield f"Its adapter does this, and you would have to as well: {escape(duty)}"
     for reason in reasons_of(row.trials, "error"):

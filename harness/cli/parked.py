@@ -6,22 +6,28 @@ import glob
 import os
 import re
 import shlex
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from resume_conformance.harness.parked import guard, summary
+from resume_conformance.harness.parked import guard
 from resume_conformance.harness.parked.check import Request, check
+from resume_conformance.harness.parked.progress import progress
 from resume_conformance.harness.parked.results import results_from
 from resume_conformance.harness.planning.discovery import discover
 from resume_conformance.harness.planning.environments import existing_environment
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.reports.errors import InputError
+from resume_conformance.reports.matrix import rows_of
 from resume_conformance.reports.output import check_writable, write_reports
+from resume_conformance.reports.own_program import verdict
+from resume_conformance.reports.terminal import summary
 from resume_conformance.reports.text import printable
 
 _FRAMEWORK, _DEADLINE = "langgraph", 60.0
+_EXIT_STATUS = {"safe": 0, "unsafe": 1, "untested": 3}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -68,17 +74,20 @@ def main(args: argparse.Namespace) -> int:
     try:
         request = _request(args)
         check_writable(out)
-        with summary.progress() as show:
+        with progress() as show:
             gathered = asyncio.run(check(request, show))
     except InputError as error:
         raise InputError(hide(str(error))) from None
     except TrialError as problem:
         print(printable(f"Not checked: {hide.output(str(problem))}"))
-        return summary.UNKNOWN
+        return _EXIT_STATUS["untested"]
     results = results_from(gathered, request, args.framework, _rerun(args, out), hide)
     write_reports(results, out)
-    print(summary.summary(results, out))
-    return summary.exit_status(results)
+    color = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    print(summary(results, width=shutil.get_terminal_size((100, 24)).columns, color=color))
+    print(printable(f"Report: {out / 'index.html'}"))
+    (row,) = rows_of(results)
+    return _EXIT_STATUS[verdict(row, results.complete)[0]]
 
 
 def _request(args: argparse.Namespace) -> Request:

@@ -10,9 +10,13 @@ from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.reports.codes.parked import PARKED_CODES
 from resume_conformance.reports.results import Cause, Finding, Results, TargetResult, Trial, Verdict
 from resume_conformance.reports.text import counted
+from resume_conformance.reports.threads import PREFIX
 
-PREFIX = "thread/"
-_WORDS: dict[Verdict, str] = {"pass": "resumes", "fail": "stranded", "unknown": "unknown"}
+_WORDS: dict[Verdict, str] = {
+    "pass": "It resumes.",
+    "fail": "It is stranded.",
+    "unknown": "It could not be judged.",
+}
 
 
 def results_from(
@@ -24,10 +28,14 @@ def results_from(
 ) -> Results:
     opened, target = gathered.opened, f"parked/{framework}"
     assert opened
-    trials = [
-        _trial(target, hide(thread), [(code, hide(text)) for code, text in found], rerun)
-        for thread, found in gathered.threads.items()
-    ]
+    trials = []
+    for thread, found in gathered.threads.items():
+        obstacles = [(code, hide(text)) for code, text in found]
+        if (shown := hide(thread)) == thread:
+            trials.append(_trial(target, thread, obstacles, rerun(thread)))
+        else:
+            # Two ids may differ only in what is hidden.
+            trials.append(_trial(target, f"{shown}#{hide.digest(thread)}", obstacles, ""))
     causes = {f.cause: Cause(f.cause, f.message, f.advice) for t in trials for f in t.findings}
     notes = [_totals(gathered, trials)]
     notes += [f"It stopped early. {hide(gathered.error)}"] if gathered.error else []
@@ -49,9 +57,7 @@ def results_from(
     return results_of([row], trials, complete=not gathered.error)
 
 
-def _trial(
-    target: str, thread: str, obstacles: Sequence[tuple[str, str]], rerun: Callable[[str], str]
-) -> Trial:
+def _trial(target: str, thread: str, obstacles: Sequence[tuple[str, str]], rerun: str) -> Trial:
     findings = tuple(_finding(code, text) for code, text in obstacles if code != "unknown")
     doubts = [text for code, text in obstacles if code == "unknown"]
     verdict: Verdict = "fail" if findings else "unknown" if doubts else "pass"
@@ -62,8 +68,8 @@ def _trial(
         findings,
         reasons={"LV": " ".join(doubts)} if verdict == "unknown" else {},
         notes=tuple(doubts) if findings else (),
-        summary=f"The thread {thread}: {_WORDS[verdict]}",
-        rerun=rerun(thread),
+        summary=_WORDS[verdict],
+        rerun=rerun,
     )
 
 

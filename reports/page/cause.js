@@ -6,8 +6,9 @@ function causeCards(entries, { naming = false } = {}) {
   return entries.map((affects) => {
     const [[target, cause]] = affects;
     const swept = target.examples[target.causes.indexOf(cause)];
-    return el(`section.card.finding.cause${SERIOUS.includes(cause.harms[0]) ? "" : ".mild"}`, {},
-      el("p.harm", {}, capital(data.harms[cause.harms[0]]), swept?.calls && `: ${swept.calls}`),
+    const harm = target.isParked ? `Stranded, ${counted(cause.scenarios.length, "thread")}` : capital(data.harms[cause.harms[0]]);
+    return el(`section.card.finding.cause${target.isParked || SERIOUS.includes(cause.harms[0]) ? "" : ".mild"}`, {},
+      el("p.harm", {}, harm, swept?.calls && `: ${swept.calls}`),
       el("h2", {}, prose(cause.title)),
       naming && el("p.affects", {}, "Affects ", joined(affects.map(([each]) => targetLink(each)), ", ")),
       fixOf(affects, opened),
@@ -54,7 +55,7 @@ function evidenceOf(target, cause, shown) {
 
 function threadsOf({ scenarios }) {
   const ids = scenarios.map((scenario) => scenario.replace(/^thread\//, ""));
-  return codeBlock(`The ids of ${counted(ids.length, "stranded thread")}`, true, ids.join("\n"));
+  return codeBlock("Their ids", true, ids.join("\n"));
 }
 
 function sourcesOf({ reproduction, sources }) {

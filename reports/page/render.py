@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from resume_conformance.reports import digest, harm, matrix, own_program, text
+from resume_conformance.reports import digest, harm, matrix, own_program, text, threads
 from resume_conformance.reports.files import encode_json
 from resume_conformance.reports.frameworks import frameworks_of
 from resume_conformance.reports.page.data import page_data
@@ -59,6 +59,7 @@ def render_page(results: Results, published: Sequence[Standing] | None = None) -
         harm=harm,
         text=text,
         own_program=own_program,
+        threads=threads,
         grids=grids,
         link=_link,
         prose=_prose,

@@ -1,4 +1,4 @@
-"""Each answer against a real resume, on SQLite. tests/proofs has PostgreSQL, and the command."""
+"""Each answer against a real resume, on SQLite. tests/proofs has PostgreSQL and the command."""
 
 from typing import get_args
 

@@ -17,6 +17,8 @@ from langgraph.graph import START, MessagesState, StateGraph
 from resume_conformance.adapters.langgraph.parked.loading import load_graph
 from resume_conformance.adapters.langgraph.parked.runs import LangGraphRuns
 from resume_conformance.adapters.langgraph.parked.store import PAGE
+from resume_conformance.harness.cli.main import main
+from resume_conformance.harness.parked import guard
 
 PASSWORD = "s3cret"
 
@@ -89,3 +91,26 @@ def test_every_page_is_read_and_a_damaged_thread_is_unknown(tmp_path):
     runs.load(builder)
     assert list(runs.scan()) == [(thread, thread == "99") for thread in sorted(threads)]
     assert [obstacle.code for obstacle in runs.judge("99")] == ["unknown"]
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["--graph", "src/app.py:graph"], "must be MODULE:NAME"),
+        (["--graph", "app.py:graph"], "must be MODULE:NAME"),
+        (["--store", " "], "--store is empty"),
+        (["--allow", "5432"], "--allow must be like"),
+        (["--deadline", "nan"], "more than 0 seconds"),
+        (["--framework", "crewai"], "one that can read a store: langgraph"),
+        (["--python", "nowhere"], "is not a program"),
+    ],
+)
+def test_wrong_usage(capsys, words, said):
+    assert main(["parked", "--graph", "app:graph", "--store", "runs.db", *words]) == 2
+    assert said in capsys.readouterr().err
+
+
+def test_without_seccomp_it_names_the_way_out(capsys, monkeypatch):
+    monkeypatch.setattr(guard, "kernel_can_stop", lambda: False)
+    assert main(["parked", "--graph", "app:graph", "--store", "runs.db"]) == 2
+    assert "--no-guard" in capsys.readouterr().err

@@ -1,10 +1,12 @@
 """The page of a sweep, and that of `parked`. It runs in Chromium."""
 
+import re
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
+from resume_conformance.reports.badges import badge_files
 from resume_conformance.reports.history import Event
 from resume_conformance.reports.markdown import render_markdown
 from resume_conformance.reports.page.render import render_page
@@ -94,16 +96,34 @@ def test_a_wide_sweep_has_its_parts_in_order_and_fits_a_phone(show, make):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_parked_threads_are_listed_by_cause(show, make):
+def test_parked_threads_are_listed_by_cause(show, make, explained):
     gone = Finding("LV", "node-gone", "approve is gone", cause="gone")
     trials = (
         make.trial(f"thread/t{n}", "parked/langgraph", LV=verdict, findings=(gone,) * (n < 2))
         for n, verdict in enumerate(("fail", "fail", "pass"))
     )
-    page = show(with_row(make.results(*trials), causes=(Cause("gone", "It is gone", "Keep it."),)))
-    expect(page.locator("h1")).to_have_text(
-        "Unsafe: the new code strands 2 of 3 unfinished threads"
+    doubted = (
+        make.trial(f"thread/<u{n}>", "parked/langgraph", LV="unknown", reasons={"LV": "`x` hides"})
+        for n in range(12)
     )
+    cause = Cause("gone", "It is gone", "Keep it.")
+    results = with_row(make.results(*trials, *doubted), causes=(cause,))
+    page = show(results)
+    expect(page.locator("h1")).to_have_text(
+        "Unsafe: the new code strands 2 of 15 unfinished threads"
+    )
+    expect(page.locator(".not-checked p")).to_have_text("Unknown, 12 threads: x hides")
+    listed = page.locator(".not-checked pre").text_content()
+    assert listed.splitlines() == [f"<u{n}>" for n in range(12)]
+    for text in (
+        explained(results),
+        render_markdown(results),
+        summary(results, width=99, color=False),
+    ):
+        for phrase in ("Stranded, 2 threads", "t0, t1", "Fix: Keep it.", "Unknown, 12 threads"):
+            assert phrase in text
+        assert not re.search("trial|violation|LV", text)
+    assert b"2 stranded" in dict(badge_files(results))["parked_langgraph.json"]
     expect(page.locator(".cause pre")).to_have_text("t0\nt1")
     show(Results(FORMAT, (TargetResult("parked/langgraph"),), ()))
     expect(page.locator("h1")).to_have_text("Safe: no thread is unfinished")

@@ -27,6 +27,13 @@ _SAVERS = (
     "postgres:PostgresSaver",
     "postgres.aio:AsyncPostgresSaver",
 )
+# Long-term memory, whose tables are often in the same database.
+_MEMORIES = (
+    "sqlite:SqliteStore",
+    "sqlite.aio:AsyncSqliteStore",
+    "postgres:PostgresStore",
+    "postgres.aio:AsyncPostgresStore",
+)
 _WRITES = ("put", "put_writes", "delete_thread", "aput", "aput_writes", "adelete_thread")
 # A context manager's clean-up would run, outside `_disarmed`, if it were collected.
 _entered: list[object] = []
@@ -84,6 +91,10 @@ def _disarmed() -> Iterator[None]:
                 patches.enter_context(patch.object(saver, "setup"))
                 for name in _WRITES:
                     patches.enter_context(patch.object(saver, name, _refuse, create=True))
+        for path in _MEMORIES:
+            with suppress(ImportError):
+                memory = resolve_name(f"langgraph.store.{path}")
+                patches.enter_context(patch.object(memory, "setup"))
         yield
 
 

@@ -38,7 +38,7 @@ class LangGraphRuns:
         self.packages: Sequence[str] = ["langgraph", "langgraph-checkpoint", self._store.package]
         self.not_checked: Sequence[str] = [
             "what nodes, routers and tools do when they run, such as asking other questions",
-            "the edges and input schemas of later nodes",
+            "where the new edges lead, and the input schemas of later nodes",
             "the types of a TypedDict's values",
             "finished threads, and the checkpoints before a thread's newest",
         ]

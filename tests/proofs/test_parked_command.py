@@ -8,9 +8,6 @@ from contextlib import closing
 import pytest
 from support import command, results_in
 
-from resume_conformance.harness.cli.main import main
-from resume_conformance.harness.parked import guard
-
 saver_module = pytest.importorskip("langgraph.checkpoint.sqlite")
 
 PRIVATE = "card-4242-of-a-customer"
@@ -38,6 +35,8 @@ import sqlite3
 from langgraph.checkpoint.sqlite import SqliteSaver
 saver = SqliteSaver(sqlite3.connect("store/runs.db", check_same_thread=False))
 saver.setup()
+from langgraph.store.sqlite import SqliteStore
+SqliteStore(sqlite3.connect("store/runs.db", isolation_level=None)).setup()
 """
 
 
@@ -72,8 +71,8 @@ def test_stranded_threads_are_grouped_and_the_store_is_untouched(folder):
     before = files_in(folder / "store")
     done = parked(folder, f'{OWN_SAVER}graph = build(saver, "review")')
     assert done.returncode == 1, done.output
-    assert "STRANDED, 12 threads: The node `approve` is gone. big-0, big-1," in done.output
-    assert "and 2 more in the report Fix: Keep the old node" in done.output
+    assert "Stranded, 12 threads: The node `approve` is gone. big-0, big-1," in done.output
+    assert "and 2 more in index.html Fix: Keep the old node" in done.output
     assert "14 read, 13 unfinished. Of those, 1 resume, 12 stranded, 0 unknown" in done.output
     assert "Not checked: what nodes" in done.output
     assert files_in(folder / "store") == before
@@ -142,24 +141,11 @@ def test_a_module_that_runs_its_graph_is_stopped(folder):
     assert files_in(folder / "store") == before
 
 
-@pytest.mark.parametrize(
-    ("words", "said"),
-    [
-        (["--graph", "src/app.py:graph"], "must be MODULE:NAME"),
-        (["--graph", "app.py:graph"], "must be MODULE:NAME"),
-        (["--store", " "], "--store is empty"),
-        (["--allow", "5432"], "--allow must be like"),
-        (["--deadline", "nan"], "more than 0 seconds"),
-        (["--framework", "crewai"], "one that can read a store: langgraph"),
-        (["--python", "nowhere"], "is not a program"),
-    ],
-)
-def test_wrong_usage(capsys, words, said):
-    assert main(["parked", "--graph", "app:graph", "--store", "runs.db", *words]) == 2
-    assert said in capsys.readouterr().err
-
-
-def test_without_seccomp_it_names_the_way_out(capsys, monkeypatch):
-    monkeypatch.setattr(guard, "kernel_can_stop", lambda: False)
-    assert main(["parked", "--graph", "app:graph", "--store", "runs.db"]) == 2
-    assert "--no-guard" in capsys.readouterr().err
+def test_ids_that_hold_a_password_are_hidden_and_stay_apart(folder):
+    with closing(sqlite3.connect(folder / "store/runs.db")) as store, store:
+        for table in ("checkpoints", "writes"):
+            store.execute(f"UPDATE {table} SET thread_id = 'password=of-' || thread_id")
+    done = parked(folder, 'graph = build(None, "review")')
+    assert done.returncode == 1
+    assert "of-big" not in done.output + str(files_in(folder / "resume-report"))
+    assert len({trial["scenario"] for trial in results_in(folder)["trials"]}) == 13
