@@ -96,6 +96,12 @@ def _open(job: ParkedJob) -> ParkedRuns:
             f"{str(error.name).partition('.')[0]} is not installed for {sys.executable}. "
             "Name your application's environment with --python."
         ) from None
+    except Exception as error:
+        said = f": {error}" if isinstance(error, _ABOUT_CODE) else ""
+        raise AdapterMistake(
+            f"The framework's packages for {sys.executable} are too old for this check, or do not "
+            f"fit each other: {_kind_and_place(error)}{said}. Upgrade them."
+        ) from None
     runs: ParkedRuns = factory(job.store)
     return runs
 

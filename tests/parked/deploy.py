@@ -48,7 +48,8 @@ def run(graph, case, thread, given):
 
 def answer(graph, case, thread, questions):
     os.environ["STAGE"] = "answer"
-    reply = Command(resume=dict.fromkeys(questions, case.get("answer", True)))
+    value = case.get("answer", True)
+    reply = Command(resume=dict.fromkeys(questions, value) if case.get("by_id", True) else value)
     return run(graph, case, thread, reply if questions else None)[0]
 
 

@@ -64,6 +64,11 @@ def note(state):
     LEDGER.append("note")
 
 
+def flaky(state):
+    if os.environ["STAGE"] == "start":
+        raise ValueError(PRIVATE)
+
+
 def chain(*nodes, schema=State):
     """Each node is a function, or a name and what it runs."""
     builder, before = StateGraph(schema), START
@@ -104,10 +109,6 @@ def renamed_at_breakpoint():
 
 @case("node-gone")
 def renamed_after_error():
-    def flaky(state):
-        if os.environ["STAGE"] == "start":
-            raise ValueError(PRIVATE)
-
     return chain((pick("flaky", "steady"), flaky), refund)
 
 
@@ -144,10 +145,44 @@ def renamed_after_join():
     return builder.add_edge(["a", "b"], name).add_node(refund).add_edge(name, "refund")
 
 
-@case("task-changed")
+def gaining_a_join(action):
+    builder = chain(("step", action), refund).add_node("a", note).add_node("b", note)
+    return builder.add_edge(["a", "b"], "step") if NEW else builder
+
+
+@case("unknown", harmed=True)
 def join_added():
-    builder = chain(ask, refund).add_node("a", note).add_node("b", note)
-    return builder.add_edge(["a", "b"], "ask") if NEW else builder
+    return gaining_a_join(ask)
+
+
+@case("unknown", harmed=False, by_id=False)
+def join_added_and_answered_without_id():
+    return gaining_a_join(ask)
+
+
+@case()
+def join_added_after_error():
+    return gaining_a_join(flaky)
+
+
+@case("task-changed")
+def join_added_before_graph():
+    return gaining_a_join(chain(note, flaky).compile())
+
+
+@case("task-changed")
+def join_added_before_finished_branch():
+    return gaining_a_join(note).add_node(ask).add_edge(START, "ask")
+
+
+@case()
+def graph_in_a_loop_at_breakpoint():
+    def count(state):
+        return {"order": state.get("order", 0) + 1}
+
+    builder = chain(("inner", chain(count).compile())).add_node(refund)
+    builder.add_conditional_edges("inner", lambda s: "refund" if s["order"] < 2 else "__end__")
+    return builder.add_edge("refund", "inner").compile(interrupt_after=["refund"])
 
 
 @case("node-gone")

@@ -63,23 +63,33 @@ def gone(graph: Graph, saved: CheckpointTuple) -> Iterator[Obstacle]:
             yield Obstacle("unknown", f"{text}, after a branch had arrived.")
 
 
-def unmatched(
-    graph: Graph, saved: CheckpointTuple, tasks: Sequence[PregelTask]
-) -> Iterator[Obstacle]:
-    """A task's id comes from its node's name and the joins that lead to it. Its question, its
-    result and its sub-graph's checkpoints are all kept under that id."""
+def unmatched(saved: CheckpointTuple, tasks: Sequence[PregelTask]) -> Iterator[Obstacle]:
+    """A task's id comes from its node's name and the channels that start it, which a new join or a
+    newer LangGraph changes. Its question, its answers and its result are all kept under that id."""
     if not tasks:
         yield Obstacle("node-gone", "The new graph has no node that goes on from where it waits.")
         return
-    written = {write[0] for write in saved.pending_writes or ()} - {_NO_TASK}
-    if not written - {task.id for task in tasks}:
+    writes, ids = saved.pending_writes or (), {_NO_TASK, *(task.id for task in tasks)}
+    if not (lost := {channel for task, channel, _ in writes if task not in ids} - {_ERROR}):
         return
+    written = {write[0] for write in writes}
     strangers = sorted({task.name for task in tasks if task.id not in written})
     for node in strangers:
-        text = f"The node {named(node)} starts afresh, without its saved question or work."
-        yield Obstacle("task-changed", text)
+        if lost == {QUESTION}:
+            yield Obstacle(
+                "unknown",
+                f"The node {named(node)} no longer finds its question, so get_state() shows none. "
+                "An answer arrives only if it is sent without the question's id.",
+            )
+        else:
+            yield afresh(node)
     if not strangers:
         yield Obstacle("unknown", "It has saved calls of @task, which only running it would match.")
+
+
+def afresh(node: str) -> Obstacle:
+    text = f"The node {named(node)} starts afresh, without its saved answers or work."
+    return Obstacle("task-changed", text)
 
 
 def _is_join(channel: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
@@ -57,7 +58,7 @@ class Thread:
         if not snapshot.tasks and not nodes.waits(saved):
             return list(nodes.doubts_of_its_end(graph, saved)) or None
         found = [
-            *nodes.unmatched(graph, saved, snapshot.tasks),
+            *nodes.unmatched(saved, snapshot.tasks),
             *self._changed_values(graph, saved, loaded, snapshot),
             *self._key_obstacles(graph, loaded, snapshot),
         ]
@@ -122,6 +123,9 @@ class Thread:
         sent = sends[index].arg if sends and isinstance(index, int) else None
         calls = tools.pending_calls(graph, snapshot.values, sent)
         inner = self._namespaces_in(namespace, task)
+        # The id of a task that a Send starts does not depend on edges.
+        if not inner and not isinstance(index, int) and self._has_orphan(namespace, task, loaded):
+            yield nodes.afresh(task.name)
         called = tools.tools_for(graph, task.name, calls)
         if called or not inner:
             yield from tools.tool_obstacles(graph, task.name, calls)
@@ -132,10 +136,22 @@ class Thread:
                 yield replace(obstacle, text=f"In {named(task.name)}: {obstacle.text}")
 
     def _namespaces_in(self, namespace: str, task: PregelTask) -> list[str]:
-        path = f"{namespace}|{task.name}" if namespace else task.name
+        path = _path(namespace, task)
         # With checkpointer=True, a namespace has no ids. A task's second sub-graph has a number.
         own = (f"{path}:{task.id}", re.sub(r":[^|]*", "", path))
         return [n for n in self.namespaces if re.sub(r"\|\d+$", "", n) in own]
+
+    def _has_orphan(self, namespace: str, task: PregelTask, parent: CheckpointTuple) -> bool:
+        """Whether this checkpoint started a sub-graph in the node under another task's id."""
+        pattern = re.compile(re.escape(_path(namespace, task)) + r":[^|]+")
+        for child in filter(pattern.fullmatch, self.namespaces):
+            saved = _read(partial(self.inert.get_tuple, self._config(child)))
+            if (
+                saved
+                and saved.metadata.get("parents", {}).get(namespace) == parent.checkpoint["id"]
+            ):
+                return True
+        return False
 
     def _inner_obstacles(
         self, node: Any, called: Sequence[object], namespace: str
@@ -158,6 +174,10 @@ class Thread:
                 )
             ]
         return self.obstacles(list(graphs)[fits.index(max(fits))], namespace) or []
+
+
+def _path(namespace: str, task: PregelTask) -> str:
+    return f"{namespace}|{task.name}" if namespace else task.name
 
 
 def _read(read: Callable[[], T]) -> T:
