@@ -91,6 +91,8 @@ class PostgresStore:
     def heads(self, after: str | None) -> list[Head]:
         query = _HEADS.format(">=" if after is None else ">")
         with self._reading() as connection:
+            # With no statistics, as after a restore, each page would sort the rest of the table.
+            connection.execute("SET LOCAL enable_sort = off")
             rows = connection.execute(query, (after or "",), binary=True).fetchall()
         return [Head(row["thread_id"], row["stopped"], partial(_load, row)) for row in rows]
 
