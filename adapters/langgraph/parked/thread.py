@@ -81,7 +81,7 @@ class Thread:
     ) -> Iterator[Obstacle]:
         values = loaded.checkpoint["channel_values"]
         rebuilt = _rebuilt(graph, values, snapshot) if snapshot else {}
-        pairs = [(saved.checkpoint["channel_values"], values | rebuilt)]
+        pairs: list[tuple[Any, Any]] = [(saved.checkpoint["channel_values"], values | rebuilt)]
         both = zip(saved.pending_writes or (), loaded.pending_writes or (), strict=True)
         # A question is asked anew, so what was saved of it does not reach the node.
         pairs += [(s[2], n[2]) for s, n in both if s[1] != nodes.QUESTION and s[1] not in rebuilt]
