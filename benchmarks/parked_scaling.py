@@ -12,7 +12,7 @@ from typing import Any
 
 import psycopg
 from common import COMMAND, cost_of
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.sqlite import SqliteSaver
@@ -40,15 +40,15 @@ def approve(state: MessagesState) -> None:
     interrupt("Refund?")
 
 
-builder = StateGraph(MessagesState).add_sequence([plan, approve, ("tools", ToolNode([refund]))])
-builder.add_edge(START, "plan")
+builder = StateGraph(MessagesState).add_node(plan).add_node(approve).add_node(ToolNode([refund]))
+builder.add_edge(START, "plan").add_edge("plan", "approve").add_edge("approve", "tools")
 
 
 def park(saver: Any) -> None:
     saver.setup()
     graph = builder.compile(checkpointer=saver)
     for thread in ("waiting", "finished"):
-        question = {"messages": [("user", "Please refund my order.")]}
+        question = MessagesState(messages=[HumanMessage("Please refund my order.")])
         graph.invoke(question, {"configurable": {"thread_id": thread}})
     graph.invoke(Command(resume=True), {"configurable": {"thread_id": "finished"}})
 
