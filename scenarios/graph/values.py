@@ -7,6 +7,8 @@ from functools import cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from resume_conformance.scenarios.graph.value_classes import Invoice, Item, Priority
+
 
 class Sample(NamedTuple):
     type: Any
@@ -30,6 +32,10 @@ _SAMPLES: dict[str, Callable[[], Sample]] = {
     "bytes": lambda: Sample(bytes, b"\x89PNG\x00\xff"),
     "non-ascii": lambda: Sample(str, "Zoë paid 5 € 注文 مرحبا 🧾"),
     "nested-model": _nested_model,
+    "dataclass": lambda: Sample(Item, Item("lamp", 2)),
+    "derived-field": lambda: Sample(Invoice, Invoice(500)),
+    "enum": lambda: Sample(Priority, Priority.HIGH),
+    "nested-containers": lambda: Sample(dict[int, list[set[str]]], {7: [{"red", "green"}, set()]}),
     "large-text": lambda: Sample(str, "0123456789abcde\n" * 65_536),
 }
 VALUE_KINDS = tuple(_SAMPLES)
