@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from resume_conformance.adapters.api import Adapter, Asked, MaybeAsync, Outcome, StoreWrite
+from resume_conformance.adapters.damage import Damage
 from resume_conformance.scenarios.abilities import Ability
 
 
@@ -25,7 +26,7 @@ class Tool(Protocol):
 
 @dataclass(frozen=True)
 class SubAgent:
-    """An inner agent on the same model, which the outer one gets as a tool of this `name`."""
+    """A second agent on the same model, with tools of its own."""
 
     name: str
     description: str
@@ -61,6 +62,11 @@ class AgentRun(Protocol):
     """Whether to wait for approval at a static breakpoint before the tools, and in no other way."""
     tools: Sequence[Tool]
     sub_agent: SubAgent | None
+    """An inner agent, which the outer one gets as a tool of its `name`."""
+    teammate: SubAgent | None
+    """An agent to which the first one can hand the conversation, with the framework's own tool."""
+    retries: bool
+    """Whether to switch on the framework's own retries: at least 3, with no delay."""
 
     def writing(self, label: str = "write") -> StoreWrite:
         """Wrap each store write in this, outside the store's locks and transactions."""
@@ -105,6 +111,14 @@ class AgentAdapter(_Base):
 
     def release(self, run: AgentRun, asked: Asked) -> MaybeAsync[Outcome]:
         """Let a run go on from a static breakpoint. See `AgentRun.breakpoint`."""
+        raise NotImplementedError
+
+    def fork(self, run: AgentRun, asked: Asked) -> MaybeAsync[Outcome]:
+        """Take a finished run back to an approval, or to before it, and go on until it parks."""
+        raise NotImplementedError
+
+    def damage_store(self, run: AgentRun, damage: Damage) -> MaybeAsync[bool]:
+        """Damage the newest checkpoint, with no `open` before. Return False if there is none."""
         raise NotImplementedError
 
     def send_message(self, run: AgentRun, text: str) -> MaybeAsync[Outcome]:

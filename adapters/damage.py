@@ -33,6 +33,14 @@ def damaged_json(
     return json.dumps(document)
 
 
+def damage_newest_file(folder: Path, pattern: str, damage: Damage, *state_path: str | int) -> bool:
+    """Damage the newest JSON file that fits a glob, at any depth. Return whether there was one."""
+    files = sorted(folder.rglob(pattern), key=lambda path: (path.stat().st_mtime_ns, path))
+    for newest in files[-1:]:
+        newest.write_text(damaged_json(newest.read_text("utf-8"), damage, *state_path), "utf-8")
+    return bool(files)
+
+
 def rewrite_newest_row(
     database: Path,
     table: str,

@@ -41,6 +41,8 @@ _KILL: tuple[Ability, ...] = ("kill-in-step",)
 _WRITE: tuple[Ability, ...] = ("write-faults",)
 _RACE: tuple[Ability, ...] = ("concurrent-replies",)
 _TYPED: tuple[Ability, ...] = ("typed-state",)
+_STREAM: tuple[Ability, ...] = ("streaming",)
+_MESSAGE: tuple[Ability, ...] = ("new-message",)
 
 KINDS: dict[str, Kind] = {
     "kill-on-entry": Kind("step", "crash", "crash", "a crash on entering {at}", _KILL),
@@ -91,6 +93,9 @@ KINDS: dict[str, Kind] = {
         "an answer to a run whose store is gone",
         ("erase-store",),
     ),
+    "reply-to-damaged-run": Kind(
+        "question", "by-name", "bad store", "an answer to a damaged run", ("damage-store",)
+    ),
     "redeploy-add": Kind(
         "question", "bad-store", "redeploy", "a redeploy that adds a state field", _TYPED
     ),
@@ -120,20 +125,34 @@ KINDS: dict[str, Kind] = {
         "step", "by-name", "exception", "an exception in the router that follows {at}"
     ),
     "model-error": Kind("turn", "by-name", "exception", "a 500 from the model in {at}", _KILL),
+    "model-outage": Kind(
+        "turn", "by-name", "exception", "an outage of the model in {at}", ("retries",)
+    ),
     "stream-cut": Kind(
-        "turn", "by-name", "exception", "a stream that ended inside a tool call", ("streaming",)
+        "turn", "by-name", "exception", "a stream that ended cleanly inside a tool call", _STREAM
+    ),
+    "stream-dropped": Kind(
+        "turn", "by-name", "exception", "a connection that dropped inside a tool call", _STREAM
     ),
     "token-limit": Kind("turn", "by-name", "exception", "an answer that ended at the token limit"),
     "token-limit-streamed": Kind(
-        "turn", "by-name", "exception", "a stream that ended at the token limit", ("streaming",)
+        "turn", "by-name", "exception", "a stream that ended at the token limit", _STREAM
     ),
     "kill-then-message": Kind(
+        "call", "by-name", "crash", "a crash during {at}'s call, and a new message", _MESSAGE
+    ),
+    "sigterm-in-call": Kind("call", "by-name", "crash", "SIGTERM during {at}'s call", _KILL),
+    "cancel-then-message": Kind(
+        "call", "by-name", "crash", "a cancel during {at}'s call, and a new message", _MESSAGE
+    ),
+    "close-then-message": Kind(
         "call",
         "by-name",
         "crash",
-        "a crash during {at}'s call, and a new message",
-        ("new-message",),
+        "a stream that was closed during {at}'s call, and a new message",
+        _MESSAGE + _STREAM,
     ),
+    "message-after-end": Kind("run", "by-name", "pause", "a new message", _MESSAGE),
     "partial-answer": Kind("question", "by-name", "fault", "an answer to {at} alone"),
     "edit-arguments": Kind(
         "question",
@@ -165,10 +184,30 @@ def kinds_of(group: Group) -> tuple[str, ...]:
 
 KILLS = ("kill-on-entry", "kill-request-lost", "kill-during-call", "kill-after-call")
 # The faults that leave a model's answer unfinished, and how each ends it.
-ENDINGS = {"stream-cut": "cut", "token-limit": "limit", "token-limit-streamed": "limit"}
+ENDINGS = {
+    "model-outage": "outage",
+    "stream-cut": "cut",
+    "stream-dropped": "reset",
+    "token-limit": "limit",
+    "token-limit-streamed": "limit",
+}
 EXCEPTIONS = ("exception", "model-error", *ENDINGS)
-ONLY_FOR_AGENTS = ("kill-then-message", "partial-answer", "edit-arguments")
-SIGNALS = ("sigterm", "sigint")
+# The faults that send a signal: on entering a step, and during a call. SIGINT cancels a task.
+SIGNALS = {"sigterm": "SIGTERM", "sigint": "SIGINT"}
+STOPS = {
+    "sigterm-in-call": "SIGTERM",
+    "cancel-then-message": "SIGINT",
+    "close-then-message": "SIGINT",
+}
+ONLY_FOR_AGENTS = (
+    *STOPS,
+    "kill-then-message",
+    "message-after-end",
+    "partial-answer",
+    "edit-arguments",
+)
+# The faults that harm the store of a parked run, and how.
+RUINS: dict[str, Aftermath] = {"reply-to-missing-run": "erase", "reply-to-damaged-run": "cut"}
 WRITE_KILLS = ("kill-before-write", "kill-after-write")
 RACES = (
     "racing-replies",
@@ -210,7 +249,7 @@ class Fault:
 
     @property
     def ruins_store(self) -> bool:
-        return self.kind == "reply-to-missing-run" or self.then in ("erase", *DAMAGES)
+        return self.kind in RUINS or self.then in ("erase", *DAMAGES)
 
     def __str__(self) -> str:
         parts = {

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from resume_conformance.scenarios.abilities import Ability
 from resume_conformance.scenarios.faults import KINDS
+from resume_conformance.scenarios.graph.agent import hands_off
 from resume_conformance.scenarios.graph.workflow import (
     Loop,
     Nested,
@@ -34,7 +35,7 @@ def _shape_needs(workflow: Workflow) -> Iterator[Ability]:
     if any(step.stamped for step in workflow.steps.values()):
         yield "changing-question"
     if any(turn.inner for turn in workflow.turns):
-        yield "sub-agent"
+        yield "handoff" if hands_off(workflow) else "sub-agent"
     # Every agent runs several calls of one turn, so its shape asks for nothing more.
     for block in () if workflow.turns else walk(workflow.blocks):
         match block:

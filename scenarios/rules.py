@@ -130,6 +130,8 @@ def _fault_flaws(workflow: Workflow, fault: Fault) -> Iterator[str]:
     if fault.count < 0 or not 0 <= fault.jitter_ms <= MAX_JITTER_MS:
         yield f"has a negative `count`, or a `jitter_ms` outside 0 to {MAX_JITTER_MS}"
     places = workflow.askers if fault.place == "question" else workflow.steps
+    if (fault.place == "turn" or fault.kind in kinds.ONLY_FOR_AGENTS) and not workflow.turns:
+        yield "needs an agent"
     if fault.place == "run":
         if fault.at:
             yield "takes no `at`"
@@ -149,9 +151,6 @@ def _placement_flaws(workflow: Workflow, fault: Fault, step: Step) -> Iterator[s
     earlier = _steps_before(workflow, step.name, fault.round)
     if fault.place == "call" and not step.calls:
         yield f"needs a step that calls, and {step.name} does not"
-    for_agents = fault.place == "turn" or fault.kind in kinds.ONLY_FOR_AGENTS
-    if for_agents and not workflow.turns:
-        yield "needs an agent"
     if fault.place == "question" and step.breakpoint != (fault.kind == "recover-at-breakpoint"):
         yield "does not fit its question: recover-at-breakpoint is the one fault for a breakpoint"
     if fault.kind == "redeploy-rename" and step not in workflow.blocks:
@@ -162,7 +161,7 @@ def _placement_flaws(workflow: Workflow, fault: Fault, step: Step) -> Iterator[s
         yield "must come after a call, or a new start would do no harm"
     if fault.then == "copy" and not earlier:
         yield "must come after the first step, or there may be nothing to copy"
-    if fault.kind in kinds.FORKS and not list(workflow.steps.values())[-1].calls:
+    if fault.kind in kinds.FORKS and not (workflow.turns or [*workflow.steps.values()][-1].calls):
         yield "needs a last step that calls, since a fork is judged on requests"
     if fault.kind == "unaddressed-duplicate":
         branches = tuple(block for block in walk(workflow.blocks) if isinstance(block, Parallel))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, replace
 
-from resume_conformance.scenarios.faults import REDEPLOYS, Fault, Judged
+from resume_conformance.scenarios.faults import REDEPLOYS, RUINS, Fault, Judged
 from resume_conformance.scenarios.graph.workflow import Data, Workflow
 
 
@@ -36,7 +36,7 @@ class Scenario:
         for fault in self.faults:
             if fault.kind == "invalid-state":
                 faults.append(replace(fault, kind="exception"))
-            elif fault.kind not in ("reply-to-missing-run", *REDEPLOYS):
+            elif fault.kind not in (*RUINS, *REDEPLOYS):
                 faults.append(replace(fault, then=""))
         return replace(self, workflow=replace(self.workflow, value=""), faults=tuple(faults))
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         Run,
         Unsupported,
     )
-    from resume_conformance.adapters.damage import Damage, damaged_json, rewrite_newest_row
+    from resume_conformance.adapters.damage import Damage, damage_newest_file, damaged_json, rewrite_newest_row
     from resume_conformance.adapters.pydantic_state import state_model
     from resume_conformance.adapters.store_hooks import watch_writes
     from resume_conformance.adapters.target import Known, Target
@@ -53,6 +53,7 @@ __all__ = [
     "SweepRun",
     "Target",
     "Unsupported",
+    "damage_newest_file",
     "damaged_json",
     "rewrite_newest_row",
     "state_model",

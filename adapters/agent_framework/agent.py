@@ -6,6 +6,7 @@ from typing import Any
 from agent_framework import (
     Agent,
     Content,
+    FileHistoryProvider,
     FileSessionStore,
     FunctionInvocationContext,
     FunctionTool,
@@ -20,28 +21,45 @@ from resume_conformance import (
     AgentAdapter,
     AgentRun,
     Asked,
+    Damage,
     Decision,
     Finished,
     Outcome,
     Parked,
     Tool,
+    damage_newest_file,
+    watch_writes,
 )
 
 
 class AgentFrameworkAgent(AgentAdapter):
-    supports = ("streaming", "concurrent-replies", "write-faults", "named-start")
+    supports = ("streaming", "concurrent-replies", "write-faults", "named-start", "typed-state")
     lacks: Mapping[Ability, str] = {
         "kill-in-step": "a session is saved between runs; for crashes the docs refer to workflows "
         "and to Durable Task",
         "edited-arguments": "a call can only be approved or rejected",
         "breakpoint": "an agent pauses only for an approval",
         "sub-agent": "as_tool documents that an inner agent's approvals do not reach its caller",
+        "fork": "a session store keeps no earlier state",
+        "retries": "the docs leave retries to middleware of the application's own",
     }
+
+    def __init__(self, per_call: bool = False) -> None:
+        self.per_call = per_call
 
     def open(self, run: AgentRun) -> None:
         client = OpenAIChatCompletionClient("scripted", base_url=run.model_url, api_key="none")
-        self.agent = Agent(client, tools=[*map(_tool, run.tools)], middleware=[_show_call_id])
+        settings: dict[str, Any] = {"middleware": [_show_call_id]}
+        if self.per_call:
+            history = FileHistoryProvider(run.store / "history")
+            watch_writes(run, history, "save_messages")
+            settings["context_providers"] = [history]
+            settings["require_per_service_call_history_persistence"] = True
+        self.agent = Agent(client, tools=[*map(_tool, run.tools)], **settings)
         self.sessions = FileSessionStore(run.store)
+
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        return damage_newest_file(run.store, "*.json", damage, "state")
 
     async def start(self, run: AgentRun) -> Outcome:
         return await self._run(run, run.message)
@@ -57,7 +75,7 @@ class AgentFrameworkAgent(AgentAdapter):
         return await self._run(run, Message("user", answers))
 
     async def _run(self, run: AgentRun, message: str | Message) -> Outcome:
-        session = await self.sessions.get(run.id) or self.agent.create_session()
+        session = await self.sessions.get(run.id) or self.agent.create_session(session_id=run.id)
         if run.streaming:
             result = await self.agent.run(
                 message, session=session, stream=True

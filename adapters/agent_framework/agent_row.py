@@ -1,5 +1,7 @@
 """The row of Agent Framework's agent, and the known causes of its findings."""
 
+from dataclasses import replace
+
 from resume_conformance import Known
 from resume_conformance.adapters.agent_target import agent_target
 
@@ -77,4 +79,11 @@ AGENT = agent_target(
         "Load the session before each run, and save it afterwards.",
         "Keep each approval request, to make the answer from it.",
     ),
+)
+AGENT_PER_CALL = replace(
+    AGENT,
+    id="agent-framework/agent-per-call",
+    summary="As agent-framework/agent, with a FileHistoryProvider that saves after each model call",
+    options={"per_call": True},
+    default=False,
 )

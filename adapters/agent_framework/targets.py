@@ -2,7 +2,7 @@
 
 from resume_conformance import Target
 from resume_conformance.adapters.agent_framework import known_issues
-from resume_conformance.adapters.agent_framework.agent_row import AGENT
+from resume_conformance.adapters.agent_framework.agent_row import AGENT, AGENT_PER_CALL
 
 _ENV = {"AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true"}
 _ALLOW = (
@@ -70,4 +70,5 @@ def resume_conformance_targets() -> list[Target]:
             default=False,
         ),
         AGENT,
+        AGENT_PER_CALL,
     ]

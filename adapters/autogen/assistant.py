@@ -1,16 +1,27 @@
 """AutoGen's `AssistantAgent`, whose state the application saves after each round of tool calls."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from autogen_agentchat.agents import AssistantAgent
-from autogen_agentchat.messages import ToolCallSummaryMessage
+from autogen_agentchat.messages import HandoffMessage, ToolCallSummaryMessage
+from autogen_agentchat.teams import Swarm
 from autogen_core.models import ModelInfo
 from autogen_core.tools import FunctionTool
 from autogen_ext.models.openai import OpenAIChatCompletionClient
 
-from resume_conformance import Ability, AgentAdapter, AgentRun, Finished, Outcome, Tool
+from resume_conformance import (
+    Ability,
+    AgentAdapter,
+    AgentRun,
+    Damage,
+    Finished,
+    Outcome,
+    Tool,
+    damage_newest_file,
+)
 
+STATE = "agent_state.json"
 _MODEL = ModelInfo(
     vision=False,
     function_calling=True,
@@ -21,18 +32,33 @@ _MODEL = ModelInfo(
 
 
 class Assistant(AgentAdapter):
-    supports = frozenset({"streaming"})
+    supports = frozenset({"streaming", "handoff", "typed-state"})
     lacks: Mapping[Ability, str] = {
         "questions": "a tool call cannot wait for an approval in a state that can be saved",
         "write-faults": "AutoGen hands its state to the application, which owns the storage",
+        "retries": "a failed model request is retried only by its client",
     }
 
     def open(self, run: AgentRun) -> None:
-        client, tools = client_of(run), map(as_tool, run.tools)
-        self.agent = AssistantAgent(
-            "agent", client, tools=[*tools], model_client_stream=run.streaming
-        )
-        self.saved = run.store / "agent_state.json"
+        def agent(name: str, tools: Sequence[Tool], *handoffs: str) -> AssistantAgent:
+            return AssistantAgent(
+                name,
+                client_of(run),
+                tools=[*map(as_tool, tools)],
+                handoffs=[*handoffs],
+                model_client_stream=run.streaming,
+            )
+
+        self.agent: AssistantAgent | Swarm
+        if mate := run.teammate:
+            first, second = agent("agent", run.tools, mate.name), agent(mate.name, mate.tools)
+            self.agent = Swarm([first, second], max_turns=1)
+        else:
+            self.agent = agent("agent", run.tools)
+        self.saved = run.store / STATE
+
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        return damage_newest_file(run.store, STATE, damage, "llm_context")
 
     async def start(self, run: AgentRun) -> Outcome:
         return await self._take_turns(run.message)
@@ -51,7 +77,7 @@ class Assistant(AgentAdapter):
         while True:
             result = await self.agent.run(task=task)
             self.saved.write_text(json.dumps(await self.agent.save_state()))
-            if not isinstance(result.messages[-1], ToolCallSummaryMessage):
+            if not isinstance(result.messages[-1], ToolCallSummaryMessage | HandoffMessage):
                 return Finished(None)
             task = None
 

@@ -11,9 +11,11 @@ from resume_conformance import (
     Ability,
     AgentAdapter,
     AgentRun,
+    Damage,
     Finished,
     Outcome,
     Tool,
+    damaged_json,
     watch_writes,
 )
 from resume_conformance.adapters.crewai import stores
@@ -32,9 +34,10 @@ class OrderTool(BaseTool):
 
 
 class CheckpointedAgent(AgentAdapter):
-    supports = ("streaming", "write-faults")
+    supports = ("streaming", "write-faults", "typed-state", "retries")
     lacks: Mapping[Ability, str] = {
-        "questions": "a tool call's approval is a prompt in the running process"
+        "questions": "a tool call's approval is a prompt in the running process",
+        "handoff": "only the agents of a Crew delegate",
     }
 
     def open(self, run: AgentRun) -> None:
@@ -54,6 +57,10 @@ class CheckpointedAgent(AgentAdapter):
         agent.llm = _llm(run)
         agent.kickoff(run.message)
         return Finished(None)
+
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        checkpoints = stores.JsonCheckpoints(run.store)
+        return checkpoints.rewrite_newest(lambda text: damaged_json(text, damage, "entities"))
 
 
 def clerk(run: AgentRun, checkpoint: CheckpointConfig | None = None) -> Agent:

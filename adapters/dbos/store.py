@@ -40,7 +40,7 @@ def hook_writes(run: Run | AgentRun) -> None:
             write.close()
 
 
-def damage_newest_step(run: Run, damage: Damage) -> bool:
+def damage_newest_step(run: Run | AgentRun, damage: Damage) -> bool:
     """A step's checkpoint is a row. Only its `output`, the pickled return value, is the user's."""
     with closing(sqlite3.connect(_path(run))) as database, database:
         damaged = database.execute(

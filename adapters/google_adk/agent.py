@@ -12,6 +12,7 @@ from google.adk.runners import Runner
 from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.adk.tools.function_tool import FunctionTool
 from google.adk.tools.tool_context import ToolContext
+from google.adk.workflow import RetryConfig
 from google.genai.types import FunctionResponse, Part, UserContent
 
 from resume_conformance import (
@@ -19,20 +20,33 @@ from resume_conformance import (
     AgentAdapter,
     AgentRun,
     Asked,
+    Damage,
     Decision,
     Failed,
     Finished,
     Outcome,
     Parked,
     Tool,
+    damaged_json,
+    rewrite_newest_row,
     watch_writes,
 )
 
+DATABASE = "sessions.sqlite"
 CONFIRMATION = "adk_request_confirmation"
 
 
 class ADKAgent(AgentAdapter):
-    supports = ("sub-agent", "streaming", "concurrent-replies", "write-faults", "named-start")
+    supports = (
+        "sub-agent",
+        "handoff",
+        "streaming",
+        "concurrent-replies",
+        "write-faults",
+        "named-start",
+        "typed-state",
+        "retries",
+    )
     lacks: Mapping[Ability, str] = {
         "edited-arguments": "a confirmation can carry a payload, but not new arguments",
         "breakpoint": "an agent pauses only for a tool's confirmation or result",
@@ -44,9 +58,14 @@ class ADKAgent(AgentAdapter):
             inner = [
                 _agent(run, sub.name, sub.tools, description=sub.description, mode="single_turn")
             ]
-        agent = _agent(run, "agent", run.tools, sub_agents=inner)
+        if mate := run.teammate:
+            inner = [_agent(run, mate.name, mate.tools, description=mate.description)]
+        retries = (
+            {"retry_config": RetryConfig(max_attempts=4, initial_delay=0)} if run.retries else {}
+        )
+        agent = _agent(run, "agent", run.tools, sub_agents=inner, **retries)
         resumable = ResumabilityConfig(is_resumable=True)
-        self.sessions = SqliteSessionService(str(run.store / "sessions.sqlite"))
+        self.sessions = SqliteSessionService(str(run.store / DATABASE))
         watch_writes(run, self.sessions, "append_event")
         app = App(name="app", root_agent=agent, resumability_config=resumable)
         self.runner = Runner(app=app, session_service=self.sessions)
@@ -66,6 +85,20 @@ class ADKAgent(AgentAdapter):
         message = UserContent([_answer(decision) for decision in decisions])
         invocation = decisions[0].asked.address["invocation"]
         return await self._run(run, new_message=message, invocation_id=invocation)
+
+    async def fork(self, run: AgentRun, asked: Asked) -> Outcome:
+        """A rewind undoes whole invocations, so the message that led to the call is sent again."""
+        invocation = asked.address["invocation"]
+        await self.runner.rewind_async(
+            user_id="u", session_id=run.id, rewind_before_invocation_id=invocation
+        )
+        return await self.send_message(run, run.message)
+
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        def rewrite(event: str) -> str:
+            return damaged_json(event, damage, fields=["content"])
+
+        return rewrite_newest_row(run.store / DATABASE, "events", "event_data", rewrite)
 
     async def _run(self, run: AgentRun, **given: Any) -> Outcome:
         mode = StreamingMode.SSE if run.streaming else StreamingMode.NONE

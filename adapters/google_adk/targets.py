@@ -31,6 +31,7 @@ def resume_conformance_targets() -> list[Target]:
                 "start": "runner.run_async(new_message=message)",
                 "recover": "runner.run_async(invocation_id=newest)",
                 "reply": "runner.run_async(new_message=confirmations, invocation_id=asking)",
+                "fork": "runner.rewind_async(rewind_before_invocation_id=asking), then as in start",
             },
             known=KNOWN,
             user_must=("Find the open confirmations and the newest invocation in the session.",),

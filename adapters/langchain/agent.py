@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from langchain.agents import create_agent
+from langchain.agents import middleware as agent_middleware
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.tools import BaseTool, InjectedToolCallId, tool
 from langchain_openai import ChatOpenAI
@@ -14,9 +15,11 @@ from langgraph.types import Command
 from pydantic import SecretStr
 
 from resume_conformance import (
+    Ability,
     AgentAdapter,
     AgentRun,
     Asked,
+    Damage,
     Decision,
     Finished,
     Outcome,
@@ -25,6 +28,9 @@ from resume_conformance import (
     Tool,
     watch_writes,
 )
+from resume_conformance.adapters.langgraph.sqlite import damage_newest
+
+DATABASE = "threads.sqlite"
 
 
 class LangChainAgent(AgentAdapter):
@@ -35,11 +41,20 @@ class LangChainAgent(AgentAdapter):
         "concurrent-replies",
         "write-faults",
         "named-start",
+        "typed-state",
+        "retries",
     )
+    lacks: Mapping[Ability, str] = {
+        "handoff": "the docs leave a handoff to tools and state of the application's own"
+    }
     middleware: Sequence[Any] = ()
+    review: Mapping[str, Any] = {}
+
+    def __init__(self, durability: str | None = None) -> None:
+        self.durability = durability
 
     def open(self, run: AgentRun) -> None:
-        saver = SqliteSaver(sqlite3.connect(run.store / "threads.sqlite", check_same_thread=False))
+        saver = SqliteSaver(sqlite3.connect(run.store / DATABASE, check_same_thread=False))
         watch_writes(run, saver, "put", "put_writes")
         inner = [_as_tool(sub, self._build(run, sub.tools))] if (sub := run.sub_agent) else []
         stops = ["tools"] if run.breakpoint else None
@@ -49,8 +64,13 @@ class LangChainAgent(AgentAdapter):
         model = ChatOpenAI(
             model="any", base_url=run.model_url, api_key=SecretStr("none"), streaming=run.streaming
         )
-        review = HumanInTheLoopMiddleware({each.name: each.needs_approval for each in tools})
-        middleware = [*([] if run.breakpoint else [review]), *self.middleware]
+        gated = {each.name: each.needs_approval for each in tools}
+        middleware: list[Any] = (
+            [] if run.breakpoint else [HumanInTheLoopMiddleware(gated, **self.review)]
+        )
+        if run.retries:
+            middleware.append(agent_middleware.ModelRetryMiddleware(max_retries=3, initial_delay=0))
+        middleware += self.middleware
         return create_agent(model, [*map(_tool, tools), *more], middleware=middleware, **settings)
 
     def start(self, run: AgentRun) -> Outcome:
@@ -63,20 +83,39 @@ class LangChainAgent(AgentAdapter):
         return self.invoke(run, None)
 
     def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
-        answers = {id_: {"decisions": each} for id_, each in by_interrupt(decisions).items()}
-        return self.invoke(run, Command(resume=answers))
+        return self.invoke(run, Command(resume={"decisions": [*map(_answer, decisions)]}))
+
+    def fork(self, run: AgentRun, asked: Asked) -> Outcome:
+        history = self.agent.get_state_history({"configurable": {"thread_id": run.id}})
+        id_ = asked.address["interrupt"]
+        parked = next(state for state in history if any(i.id == id_ for i in state.interrupts))
+        return self.invoke(run, None, **parked.config["configurable"])
+
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        return damage_newest(run.store / DATABASE, damage)
 
     def release(self, run: AgentRun, asked: Asked) -> Outcome:
         return self.invoke(run, None)
 
-    def invoke(self, run: AgentRun, given: Any) -> Outcome:
-        config = {"configurable": {"thread_id": run.id}}
+    def invoke(self, run: AgentRun, given: Any, **checkpoint: Any) -> Outcome:
+        config = {"configurable": {"thread_id": run.id, **checkpoint}}
+        saving = {"durability": self.durability}
         if run.streaming:
-            parts = self.agent.stream(given, config, stream_mode=["messages", "updates"])
+            parts = self.agent.stream(given, config, stream_mode=["messages", "updates"], **saving)
             updates = [part for mode, part in parts if mode == "updates"]
         else:
-            updates = [self.agent.invoke(given, config)]
+            updates = [self.agent.invoke(given, config, **saving)]
         return at_breakpoint(updates[-1]) if run.breakpoint else outcome(*updates)
+
+
+class PerCall(LangChainAgent):
+    """Each call has an interrupt of its own, and its answer names it."""
+
+    review: Mapping[str, Any] = {"interrupt_mode": "per_call"}
+
+    def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
+        answers = {each.asked.address["interrupt"]: _answer(each) for each in decisions}
+        return self.invoke(run, Command(resume=answers))
 
 
 def at_breakpoint(result: dict[str, Any]) -> Outcome:
@@ -90,7 +129,7 @@ def outcome(*results: dict[str, Any]) -> Outcome:
         Asked(action["args"]["order"], {"interrupt": interrupt.id, "tool": action["name"]})
         for result in results
         for interrupt in result.get("__interrupt__", ())
-        for action in interrupt.value["action_requests"]
+        for action in interrupt.value.get("action_requests", [interrupt.value])
     ]
     return Parked(asked) if asked else Finished(None)
 

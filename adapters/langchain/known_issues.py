@@ -15,7 +15,7 @@ _SHARED = {
     "langgraph-async-unsaved": "agent/lagging-store",
 }
 
-KNOWN = (
+_ALL = (
     *(
         replace(cause, example=_SHARED[cause.id], workaround=_RECIPE)
         for cause in LANGGRAPH["async"]
@@ -97,3 +97,5 @@ KNOWN = (
         workaround=_RECIPE,
     ),
 )
+
+KNOWN = {"agent": _ALL, "sync": _ALL, "per-call": _ALL}

@@ -1,5 +1,7 @@
 """LangChain's row of the matrix."""
 
+from dataclasses import replace
+
 from resume_conformance import Target
 from resume_conformance.adapters.agent_target import agent_target
 from resume_conformance.adapters.langchain.known_issues import KNOWN
@@ -19,10 +21,36 @@ def resume_conformance_targets() -> list[Target]:
         calls={
             "start": 'agent.invoke({"messages": [message]}, config)',
             "recover": "agent.invoke(None, config)",
-            "reply": 'agent.invoke(Command(resume={id: {"decisions": [...]}}), config)',
+            "reply": 'agent.invoke(Command(resume={"decisions": [...]}), config)',
+            "fork": "agent.invoke(None, parked_config), from get_state_history",
         },
-        known=KNOWN,
+        known=KNOWN["agent"],
         preload=("langchain_core.tracers.context", "langchain_core.tracers.stdout"),
     )
     factory = "resume_conformance.adapters.langchain.workaround:WithRecipe"
-    return [row, row.workaround("langchain", factory, "adapters/langchain/recipe.py")]
+    return [
+        row,
+        *_stronger(row),
+        row.workaround("langchain", factory, "adapters/langchain/recipe.py"),
+    ]
+
+
+def _stronger(row: Target) -> list[Target]:
+    sync = replace(
+        row,
+        id="langchain/sync",
+        summary='As langchain/agent, with durability="sync"',
+        options={"durability": "sync"},
+        known=KNOWN["sync"],
+        default=False,
+    )
+    per_call = replace(
+        sync,
+        id="langchain/per-call",
+        factory=row.factory.replace("LangChainAgent", "PerCall"),
+        summary='As langchain/sync, with interrupt_mode="per_call"',
+        requires=("langchain>=1.7.1", *row.requires[1:]),
+        calls={**row.calls, "reply": "agent.invoke(Command(resume={id: decision}), config)"},
+        known=KNOWN["per-call"],
+    )
+    return [sync, per_call]

@@ -20,10 +20,12 @@ class OnSqlite(LangGraph):
         return SqliteSaver.from_conn_string(str(database(run)))
 
     def damage_store(self, run: Run, damage: Damage) -> bool:
-        rewrite = partial(_damaged, damage=damage)
-        return rewrite_newest_row(
-            database(run), "checkpoints", "checkpoint", rewrite, order="checkpoint_id"
-        )
+        return damage_newest(database(run), damage)
+
+
+def damage_newest(file: Path, damage: Damage) -> bool:
+    rewrite = partial(_damaged, damage=damage)
+    return rewrite_newest_row(file, "checkpoints", "checkpoint", rewrite, order="checkpoint_id")
 
 
 def _damaged(packed: bytes, damage: Damage) -> bytes:

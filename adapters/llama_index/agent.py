@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from llama_index.core.agent.workflow import FunctionAgent
+from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent
 from llama_index.core.tools import FunctionTool
 from llama_index.core.utils import get_tokenizer
 from llama_index.llms.openai_like import OpenAILike
@@ -24,14 +24,17 @@ from resume_conformance import (
     AgentAdapter,
     AgentRun,
     Asked,
+    Damage,
     Decision,
     Finished,
     Outcome,
     Parked,
     Tool,
+    damage_newest_file,
 )
 from resume_conformance.adapters.llama_index.snapshot import Marker
 
+SNAPSHOT = "snapshot.json"
 # An agent's memory needs it, and each worker would read its tables again.
 get_tokenizer()
 
@@ -46,12 +49,14 @@ class Answer(HumanResponseEvent):
 
 
 class LlamaIndexAgent(AgentAdapter):
-    supports = frozenset({"streaming"})
+    supports = frozenset({"streaming", "handoff", "typed-state"})
     lacks: Mapping[Ability, str] = {
         "edited-arguments": "the tool itself asks, so an edit would be the application's own code",
         "sub-agent": "an agent that runs inside a tool keeps a context of its own, which the outer "
         "one does not save",
         "breakpoint": "an agent pauses only where a tool waits for an event",
+        "fork": "the application chooses the snapshot from which a run starts",
+        "retries": "an agent's steps take no retry policy",
         "named-start": "no id finds a snapshot, so a second start is another run",
         "concurrent-replies": "storage is left to the application",
         "write-faults": "storage is left to the application",
@@ -59,8 +64,22 @@ class LlamaIndexAgent(AgentAdapter):
 
     def open(self, run: AgentRun) -> None:
         llm = llm_of(run)
-        self.agent = FunctionAgent(llm=llm, tools=[*map(_tool, run.tools)], streaming=run.streaming)
-        self.saved = run.store / "snapshot.json"
+
+        def agent(tools: Sequence[Tool], **names: Any) -> FunctionAgent:
+            offered = [*map(_tool, tools)]
+            return FunctionAgent(llm=llm, tools=offered, streaming=run.streaming, **names)
+
+        self.agent: FunctionAgent | AgentWorkflow
+        if mate := run.teammate:
+            first = agent(run.tools, name="first", description="Takes an order.")
+            second = agent(mate.tools, name=mate.name, description=mate.description)
+            self.agent = AgentWorkflow([first, second], root_agent="first")
+        else:
+            self.agent = agent(run.tools)
+        self.saved = run.store / SNAPSHOT
+
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        return damage_newest_file(run.store, SNAPSHOT, damage, "state")
 
     async def start(self, run: AgentRun) -> Outcome:
         return await self._follow(self.agent.run(run.message))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import agents
 from agents import Agent, OpenAIResponsesModel, Runner, RunState, SQLiteSession, function_tool
 from agents.tool_context import ToolContext
 from openai import AsyncOpenAI
@@ -13,16 +14,20 @@ from resume_conformance import (
     AgentAdapter,
     AgentRun,
     Asked,
+    Damage,
     Decision,
     Finished,
     Outcome,
     Parked,
     Tool,
+    damage_newest_file,
 )
+
+PAUSED = "run_state.json"
 
 
 class OpenAIAgent(AgentAdapter):
-    supports = ("sub-agent", "streaming", "named-start")
+    supports = ("sub-agent", "streaming", "named-start", "handoff", "typed-state", "retries")
     lacks: Mapping[Ability, str] = {
         "kill-in-step": "the SDK documents no recovery from a crash, and refers to its "
         "integrations with durable engines",
@@ -30,6 +35,7 @@ class OpenAIAgent(AgentAdapter):
         "breakpoint": "a run pauses only for an approval",
         "repeated-replies": "the application stores the RunState, and must use it only once",
         "concurrent-replies": "the docs forbid resuming one RunState concurrently",
+        "fork": "a session cannot be taken back to a RunState",
     }
 
     def open(self, run: AgentRun) -> None:
@@ -40,9 +46,22 @@ class OpenAIAgent(AgentAdapter):
         if sub := run.sub_agent:
             inner = Agent(sub.name, model=model, tools=[*map(_tool, sub.tools)])
             self.agent.tools.append(inner.as_tool(sub.name, sub.description))
+        if mate := run.teammate:
+            self.agent.handoffs.append(
+                Agent(mate.name, model=model, tools=[*map(_tool, mate.tools)])
+            )
+        if run.retries:
+            self.agent.model_settings.retry = agents.ModelRetrySettings(
+                max_retries=3,
+                backoff=agents.ModelRetryBackoffSettings(initial_delay=0),
+                policy=agents.retry_policies.provider_suggested(),
+            )
         session = SQLiteSession(run.id, run.store / "sessions.sqlite")
         self.settings: dict[str, Any] = {"session": session, "context": {"user": "someone"}}
-        self.paused = run.store / "run_state.json"
+        self.paused = run.store / PAUSED
+
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        return damage_newest_file(run.store, PAUSED, damage, "generated_items")
 
     async def start(self, run: AgentRun) -> Outcome:
         return await self._run(run, run.message)

@@ -1,6 +1,6 @@
 """The Pydantic AI agent that both profiles run."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import pydantic_ai
@@ -8,10 +8,15 @@ from pydantic_ai import DeferredToolRequests, DeferredToolResults, RunContext, T
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from resume_conformance import AgentRun, Asked, Decision, Finished, Outcome, Parked, Tool
+from resume_conformance import Ability, AgentRun, Asked, Decision, Finished, Outcome, Parked, Tool
 
 Agent: TypeAlias = pydantic_ai.Agent[None, str | DeferredToolRequests]
-NO_SUB_AGENT = "an inner agent's deferred calls end its own run, and do not reach the outer one"
+LACKS: Mapping[Ability, str] = {
+    "sub-agent": "an inner agent's deferred calls end its own run, and do not reach the outer one",
+    "handoff": "the docs leave a handoff to the application's own code",
+    "breakpoint": "a run pauses only for deferred tools",
+    "fork": "the application chooses the messages from which a run starts",
+}
 
 
 def agent(run: AgentRun, tools: Sequence[pydantic_ai.Tool[None]], **settings: Any) -> Agent:
@@ -40,16 +45,13 @@ def answers(decisions: Sequence[Decision]) -> DeferredToolResults:
     results = DeferredToolResults()
     for each in decisions:
         edit = each.edited is not None and ToolApproved(override_args={"order": each.edited})
-        results.approvals[each.asked.address["call"]] = edit or each.approved
+        results.approvals[each.asked.address] = edit or each.approved
     return results
 
 
-def outcome(output: str | DeferredToolRequests, **address: str) -> Outcome:
+def outcome(output: str | DeferredToolRequests) -> Outcome:
     if isinstance(output, str):
         return Finished(None)
     return Parked(
-        [
-            Asked(call.args_as_dict()["order"], {"call": call.tool_call_id, **address})
-            for call in output.approvals
-        ]
+        [Asked(call.args_as_dict()["order"], call.tool_call_id) for call in output.approvals]
     )

@@ -5,16 +5,26 @@ from typing import Any
 
 from pydantic_ai import ModelMessagesTypeAdapter
 
-from resume_conformance import Ability, AgentAdapter, AgentRun, Decision, Outcome
+from resume_conformance import (
+    Ability,
+    AgentAdapter,
+    AgentRun,
+    Damage,
+    Decision,
+    Outcome,
+    damage_newest_file,
+)
 from resume_conformance.adapters.pydantic_ai import agent
+
+MESSAGES = "messages.json"
 
 
 class SavedHistory(AgentAdapter):
-    supports = ("edited-arguments", "streaming")
+    supports = ("edited-arguments", "streaming", "typed-state")
     lacks: Mapping[Ability, str] = {
         "kill-in-step": "for crashes the docs refer to durable execution: see pydantic-ai/dbos",
-        "sub-agent": agent.NO_SUB_AGENT,
-        "breakpoint": "a run pauses only for deferred tools",
+        **agent.LACKS,
+        "retries": "a failed model request is retried only by its HTTP client",
         "named-start": "storage is left to the application",
         "concurrent-replies": "storage is left to the application",
         "write-faults": "storage is left to the application",
@@ -32,8 +42,11 @@ class SavedHistory(AgentAdapter):
     async def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
         return await self._run(run, deferred_tool_results=agent.answers(decisions))
 
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        return damage_newest_file(run.store, MESSAGES, damage, -1, "parts")
+
     async def _run(self, run: AgentRun, **given: Any) -> Outcome:
-        saved = run.store / "messages.json"
+        saved = run.store / MESSAGES
         if saved.exists():
             given["message_history"] = ModelMessagesTypeAdapter.validate_json(saved.read_bytes())
         handler = agent.ignore_events if run.streaming else None

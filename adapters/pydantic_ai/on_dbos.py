@@ -2,20 +2,36 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from uuid import uuid4
 
 from dbos import DBOS, SetWorkflowID
 from pydantic_ai.durable_exec.dbos import DBOSDurability
 
-from resume_conformance import Ability, AgentAdapter, AgentRun, Decision, Failed, Outcome, Tool
+from resume_conformance import (
+    Ability,
+    AgentAdapter,
+    AgentRun,
+    Damage,
+    Decision,
+    Failed,
+    Outcome,
+    Tool,
+)
 from resume_conformance.adapters.dbos import store
 from resume_conformance.adapters.pydantic_ai import agent
 
 
 class OnDBOS(AgentAdapter):
-    supports = ("edited-arguments", "streaming", "write-faults", "named-start")
+    supports = (
+        "edited-arguments",
+        "streaming",
+        "write-faults",
+        "named-start",
+        "typed-state",
+        "retries",
+    )
     lacks: Mapping[Ability, str] = {
-        "sub-agent": agent.NO_SUB_AGENT,
-        "breakpoint": "a run pauses only for deferred tools",
+        **agent.LACKS,
         "concurrent-replies": "each answer is run by the process that takes it, and DBOS on SQLite "
         "is for one such process",
     }
@@ -26,9 +42,9 @@ class OnDBOS(AgentAdapter):
         DBOS(config={"name": "agent", "system_database_url": store.database_url(run)})
         tools = [agent.tool(each, _step(each)) for each in run.tools]
         handler = agent.ignore_events if run.streaming else None
-        durable = agent.agent(
-            run, tools, capabilities=[DBOSDurability(event_stream_handler=handler)]
-        )
+        step: Any = {"retries_allowed": run.retries, "max_attempts": 4, "interval_seconds": 0}
+        durability = DBOSDurability(event_stream_handler=handler, model_step_config=step)
+        durable = agent.agent(run, tools, capabilities=[durability])
 
         @DBOS.workflow(name="turn")
         async def turn(given: dict[str, Any]) -> tuple[Any, Any]:
@@ -46,15 +62,19 @@ class OnDBOS(AgentAdapter):
         return await self._outcome(await _newest(run))
 
     async def send_message(self, run: AgentRun, text: str) -> Outcome:
-        earlier = await _newest(run)
-        _, history = await _result(earlier)
-        return await self._run(f"{earlier}-next", user_prompt=text, message_history=history)
+        return await self._go_on(run, user_prompt=text)
 
     async def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
-        _, history = await _result(decisions[0].asked.address["workflow"])
-        results = agent.answers(decisions)
-        workflow_id = "-".join([run.id, *results.approvals])
-        return await self._run(workflow_id, message_history=history, deferred_tool_results=results)
+        return await self._go_on(run, deferred_tool_results=agent.answers(decisions))
+
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        return store.damage_newest_step(run, damage)
+
+    async def _go_on(self, run: AgentRun, **given: Any) -> Outcome:
+        """A new workflow, with the messages of the last one that ended well."""
+        ended = await DBOS.list_workflows_async(status="SUCCESS", sort_desc=True, limit=1)
+        history = (await _result(ended[0].workflow_id))[1] if ended else None
+        return await self._run(f"{run.id}-{uuid4()}", message_history=history, **given)
 
     async def _run(self, workflow_id: str, **given: Any) -> Outcome:
         with SetWorkflowID(workflow_id):
@@ -66,7 +86,7 @@ class OnDBOS(AgentAdapter):
             output, _ = await _result(workflow_id)
         except Exception as error:
             return Failed(repr(error))
-        return agent.outcome(output, workflow=workflow_id)
+        return agent.outcome(output)
 
 
 async def _newest(run: AgentRun) -> str:

@@ -31,10 +31,9 @@ def resume_conformance_targets() -> list[Target]:
             },
             user_must=(
                 "Make each tool a @DBOS.step.",
-                "Make an answer's workflow id from the ids of its tool calls, so that DBOS drops a "
-                "duplicate.",
-                "Wait for the newest workflow's messages before you send a new one.",
+                "Start each run with the messages of the last workflow that succeeded.",
             ),
+            known=HISTORY,
             preload=("genai_prices.data", "dbos._sys_db_sqlite", "sqlalchemy.dialects.sqlite"),
         ),
     ]

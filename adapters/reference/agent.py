@@ -3,26 +3,33 @@ before it asks the model again."""
 
 import json
 import pickle
+import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from resume_conformance.adapters.agent_api import AgentAdapter, Decision, Tool
 from resume_conformance.adapters.api import Asked, Finished, Outcome, Parked
-from resume_conformance.adapters.reference.model_client import ask_model
+from resume_conformance.adapters.damage import Damage
+from resume_conformance.adapters.reference.model_client import Outage, ask_model
 from resume_conformance.adapters.reference.store import Refused, Store
 from resume_conformance.scenarios.abilities import ABILITIES
 
 Message: TypeAlias = dict[str, Any]
+HANDOFF = "handoff"
+RETRIES = 3
 
 
 @dataclass
 class Thread:
-    """One checkpoint. `inner` has the messages of each sub-agent, by the id of its call."""
+    """One checkpoint. `inner` has the messages of each sub-agent, by the id of its call, and
+    those of the teammate. Each fork has its own `branch` of answers."""
 
     messages: list[Message]
     inner: dict[str, list[Message]] = field(default_factory=dict)
     waiting: list[Asked] = field(default_factory=list)
+    branch: str = "main"
 
 
 class Agent(AgentAdapter):
@@ -56,6 +63,20 @@ class Agent(AgentAdapter):
         self.thread.messages.append({"role": "user", "content": text})
         return self.advance()
 
+    def fork(self, run: Any, asked: Asked) -> Outcome:
+        for number in range(self.store.read()[0], 0, -1):
+            self.load(number)
+            if asked in self.thread.waiting:
+                break
+        self.thread.branch = self.new_branch()
+        return self.advance()
+
+    def damage_store(self, run: Any, damage: Damage) -> bool:
+        return Store(run).damage(damage, "messages")
+
+    def new_branch(self) -> str:
+        return secrets.token_hex(4)
+
     def begin(self) -> Outcome:
         self.thread = Thread([{"role": "user", "content": self.run.message}])
         self.save()
@@ -64,14 +85,17 @@ class Agent(AgentAdapter):
     def save(self) -> None:
         self.store.append(vars(self.thread))
 
-    def load(self) -> None:
-        self.thread = Thread(**pickle.loads(self.store.read()[1]))
+    def load(self, number: int | None = None) -> None:
+        try:
+            self.thread = Thread(**pickle.loads(self.store.read(number)[1]))
+        except (pickle.UnpicklingError, EOFError, TypeError) as error:
+            raise Refused(f"the checkpoint is damaged: {error}") from None
 
     def take(self, decision: Decision) -> None:
         """What is stored is the order to run with, or nothing for a no."""
         order = (decision.edited or decision.asked.prompt) if decision.approved else ""
         is_open = decision.asked in self.thread.waiting
-        if not (is_open and self.store.claim("main", decision.asked.address, order)):
+        if not (is_open and self.store.claim(self.thread.branch, decision.asked.address, order)):
             raise Refused("that call does not wait for approval")
 
     def advance(self) -> Outcome:
@@ -87,10 +111,13 @@ class Agent(AgentAdapter):
             calls = [
                 c for m in messages for c in m.get("tool_calls") or () if c["id"] not in answered
             ]
+            if not calls and outer and HANDOFF in self.thread.inner:
+                return self.converse(self.thread.inner[HANDOFF], self.run.teammate.tools, False)
             if not calls:
                 names = [tool.name for tool in tools]
+                names += [HANDOFF] if outer and self.run.teammate else []
                 names += [self.run.sub_agent.name] if outer and self.run.sub_agent else []
-                messages.append(self.ask(messages, names))
+                messages.append(self.ask_with_retries(messages, names))
                 self.save_turn()
             for call in calls:
                 if (result := self.perform(call, tools)) is not None:
@@ -99,6 +126,12 @@ class Agent(AgentAdapter):
             if self.thread.waiting:
                 return None
         return str(messages[-1]["content"])
+
+    def ask_with_retries(self, messages: list[Message], tools: list[str]) -> Message:
+        for _ in range(RETRIES if self.run.retries else 0):
+            with suppress(Outage):
+                return self.ask(messages, tools)
+        return self.ask(messages, tools)
 
     def ask(self, messages: list[Message], tools: list[str]) -> Message:
         message, whole = ask_model(self.run.model_url, messages, tools, self.run.streaming)
@@ -112,6 +145,11 @@ class Agent(AgentAdapter):
     def perform(self, call: Message, tools: Sequence[Tool]) -> str | None:
         """The call's result, or None if it waits."""
         order = json.loads(call["function"]["arguments"])["order"]
+        if not self.is_valid(order):
+            return "The order must be a text."
+        if call["function"]["name"] == HANDOFF:
+            self.thread.inner[HANDOFF] = [{"role": "user", "content": order}]
+            return "Handed off."
         tool = next((tool for tool in tools if tool.name == call["function"]["name"]), None)
         if tool is None:
             inner = self.thread.inner.setdefault(call["id"], [{"role": "user", "content": order}])
@@ -122,5 +160,8 @@ class Agent(AgentAdapter):
             return None
         return tool.call(approved, call["id"]) if approved else "The user said no."
 
+    def is_valid(self, order: object) -> bool:
+        return isinstance(order, str)
+
     def approved(self, call_id: str, order: str) -> str | None:
-        return self.store.answers("main").get(call_id)
+        return self.store.answers(self.thread.branch).get(call_id)

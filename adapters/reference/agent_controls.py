@@ -6,9 +6,9 @@ from typing import Any
 
 from resume_conformance.adapters.agent_api import Decision, Tool
 from resume_conformance.adapters.api import Finished, Outcome
-from resume_conformance.adapters.reference.agent import Agent, Message
-from resume_conformance.adapters.reference.model_client import ask_model
-from resume_conformance.adapters.reference.store import local_lock
+from resume_conformance.adapters.reference.agent import Agent, Message, Thread
+from resume_conformance.adapters.reference.model_client import Outage, ask_model
+from resume_conformance.adapters.reference.store import Refused, local_lock
 
 
 class AgentUnsavedTurn(Agent):
@@ -25,8 +25,8 @@ class AgentSavesAtPause(AgentUnsavedTurn):
 
 
 class AgentRedoesTurn(Agent):
-    def load(self) -> None:
-        super().load()
+    def load(self, number: int | None = None) -> None:
+        super().load(number)
         while self.thread.messages[-1]["role"] == "tool":
             self.thread.messages.pop()
         self.thread.inner.clear()
@@ -77,8 +77,8 @@ class AgentMendsJson(Agent):
 
 
 class AgentDropsResults(Agent):
-    def load(self) -> None:
-        super().load()
+    def load(self, number: int | None = None) -> None:
+        super().load(number)
         for message in self.thread.messages:
             if message["role"] == "tool":
                 message["content"] = "The call was cancelled."
@@ -107,3 +107,68 @@ class AgentEndsAtLimit(Agent):
     def ask(self, messages: list[Message], tools: list[str]) -> Message:
         message, whole = ask_model(self.run.model_url, messages, tools, self.run.streaming)
         return message if whole else {"role": "assistant", "content": ""}
+
+
+class AgentForkIgnore(Agent):
+    def new_branch(self) -> str:
+        return self.thread.branch
+
+
+class AgentUnchecked(Agent):
+    def is_valid(self, order: object) -> bool:
+        return True
+
+
+class AgentRestarts(Agent):
+    def load(self, number: int | None = None) -> None:
+        try:
+            super().load(number)
+        except Refused:
+            self.thread = Thread([{"role": "user", "content": self.run.message}])
+
+    def take(self, decision: Decision) -> None:
+        if self.thread.waiting:
+            super().take(decision)
+
+
+class AgentNondeterministic(Agent):
+    def load(self, number: int | None = None) -> None:
+        super().load(number)
+        if (seen := self.run.scratch / "recovered").exists():
+            del self.thread.messages[1:]
+        seen.touch()
+
+
+class AgentRetriesRun(Agent):
+    def ask_with_retries(self, messages: list[Message], tools: list[str]) -> Message:
+        try:
+            return self.ask(messages, tools)
+        except Outage:
+            del messages[1:]
+            return super().ask_with_retries(messages, tools)
+
+
+class AgentCleansUp(Agent):
+    def advance(self) -> Outcome:
+        try:
+            return super().advance()
+        except KeyboardInterrupt:
+            self.thread.messages.pop()
+            self.save()
+            raise
+
+
+class AgentReplaysYes(Agent):
+    def send_message(self, run: Any, text: str) -> Outcome:
+        self.load()
+        for call_id, order in self.store.answers("main").items():
+            next(tool for tool in run.tools if tool.needs_approval).call(order, call_id)
+        return super().send_message(run, text)
+
+
+class AgentForgetsTeam(Agent):
+    def load(self, number: int | None = None) -> None:
+        super().load(number)
+        if self.run.teammate:
+            del self.thread.messages[1:]
+            self.thread.inner.clear()

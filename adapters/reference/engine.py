@@ -66,11 +66,7 @@ class Engine(Adapter):
         return self.reply(run, asked, answer)
 
     def damage_store(self, run: Run, damage: Damage) -> bool:
-        store = Store(run)
-        number, body = store.read()
-        kept = {k: v for k, v in pickle.loads(body).items() if k != "state" and damage != "empty"}
-        store.overwrite(number, body[: len(body) // 2] if damage == "cut" else pickle.dumps(kept))
-        return True
+        return Store(run).damage(damage, "state")
 
     def begin(self) -> Outcome:
         progress = self.beginning()

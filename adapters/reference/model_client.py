@@ -1,7 +1,7 @@
 """The reference agent's client for OpenAI's chat completions."""
 
 import json
-from http.client import HTTPConnection
+from http.client import HTTPConnection, IncompleteRead
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,6 +9,10 @@ from resume_conformance.adapters.reference.store import Refused
 
 _SCHEMA = {"type": "object", "properties": {"order": {"type": "string"}}, "required": ["order"]}
 _WHOLE = ("stop", "tool_calls")
+
+
+class Outage(Refused):
+    """The model is down for now."""
 
 
 def ask_model(
@@ -20,10 +24,15 @@ def ask_model(
     connection = HTTPConnection(urlsplit(url).netloc)
     connection.request("POST", f"{urlsplit(url).path}/chat/completions", json.dumps(body).encode())
     response = connection.getresponse()
-    text = response.read().decode()
+    try:
+        text = response.read().decode()
+    except IncompleteRead as dropped:
+        text = dropped.partial.decode()
     connection.close()
     if response.status != 200:
-        raise Refused(f"the model answered {response.status}: {text}")
+        raise (Outage if response.status == 503 else Refused)(
+            f"the model answered {response.status}: {text}"
+        )
     if not stream:
         (choice,) = json.loads(text)["choices"]
         return choice["message"], choice["finish_reason"] in _WHOLE

@@ -10,6 +10,7 @@ from tempfile import gettempdir
 from typing import Any
 
 from resume_conformance.adapters.api import Run
+from resume_conformance.adapters.damage import Damage
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS checkpoints (id INTEGER PRIMARY KEY, body BLOB NOT NULL);
@@ -62,9 +63,14 @@ class Store:
             raise Refused("no such run")
         return row[0], row[1]
 
-    def overwrite(self, number: int, body: bytes) -> None:
+    def damage(self, damage: Damage, state: str) -> bool:
+        """`state` is the field that a stateless checkpoint lacks."""
+        number, body = self.read()
+        kept = {k: v for k, v in pickle.loads(body).items() if k != state and damage != "empty"}
+        body = body[: len(body) // 2] if damage == "cut" else pickle.dumps(kept)
         with self.transaction() as connection:
             connection.execute("UPDATE checkpoints SET body = ? WHERE id = ?", [body, number])
+        return True
 
     def answers(self, branch: str) -> dict[str, str]:
         with self.transaction() as connection:

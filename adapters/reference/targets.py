@@ -271,7 +271,12 @@ CONTROLS = (
         "agent-mends-json",
         "Completes the arguments of a call that was cut off.",
         dict.fromkeys(
-            ("agent/stream-cut", "agent/token-limit", "agent/token-limit-streamed"),
+            (
+                "agent/stream-cut",
+                "agent/stream-dropped",
+                "agent/token-limit",
+                "agent/token-limit-streamed",
+            ),
             ("EO arguments-broken",),
         ),
     ),
@@ -299,6 +304,63 @@ CONTROLS = (
         "agent-drops-results",
         "Loads each tool's result as cancelled.",
         {"agent/kill-in-model": ("PC state-lost",)},
+    ),
+    Control(
+        "agent-fork-ignore",
+        "A fork keeps the first answer.",
+        {"agent/fork": ("FD fork-answer-ignored",)},
+    ),
+    Control(
+        "agent-unchecked",
+        "Runs a tool on arguments of the wrong type.",
+        {"agent/invalid-arguments": ("CV invalid-seen",)},
+    ),
+    Control(
+        "agent-restarts",
+        "Begins a thread anew if it cannot load it.",
+        dict.fromkeys(
+            (
+                "agent/damaged-checkpoint",
+                "agent/empty-checkpoint",
+                "agent/missing-store",
+                "agent/reply-to-missing-run",
+                "agent/reply-to-damaged-run",
+            ),
+            _RESTARTED,
+        ),
+    ),
+    Control(
+        "agent-nondeterministic",
+        "Each recovery but the first forgets the conversation.",
+        {"agent/cloned-recovery": ("RD copies-differ",)},
+    ),
+    Control(
+        "agent-retries-run",
+        "Retries the whole run when the model is down.",
+        {"agent/model-outage": (*_RERUN, *_DOUBLED)},
+    ),
+    Control(
+        "agent-cleans-up",
+        "When it is stopped, it takes the open call out of the thread.",
+        dict.fromkeys(("agent/sigterm", "agent/cancelled", "agent/stream-closed"), _DOUBLED),
+    ),
+    Control(
+        "agent-replays-yes",
+        "A new message runs each approved call again.",
+        {"agent/message-after-yes": ("EO call-repeated",)},
+    ),
+    Control(
+        "agent-forgets-team",
+        "A team that it loads starts again with its first agent.",
+        dict.fromkeys(
+            (
+                "agent/kill-after-handoff",
+                "agent/approval-before-handoff",
+                "agent/approval-beside-handoff",
+                "agent/approval-after-handoff",
+            ),
+            _RERUN,
+        ),
     ),
 )
 

@@ -1,77 +1,108 @@
-"""Strands Agents, with `HumanInTheLoop` and a `SnapshotSessionManager` on files."""
+"""What the profiles of Strands Agents share: an `Agent`, or a `Swarm` of two, with a session."""
 
-import json
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from strands import Agent, ToolContext, tool
 from strands.models.openai import OpenAIModel
-from strands.session import SnapshotSessionManager
-from strands.storage import LocalFileStorage
-from strands.vended_interventions.hitl import HumanInTheLoop
+from strands.multiagent import Swarm
 
 from resume_conformance import (
     Ability,
     AgentAdapter,
     AgentRun,
     Asked,
+    Damage,
     Decision,
+    Failed,
     Finished,
     Outcome,
     Parked,
     Tool,
-    watch_writes,
+    damage_newest_file,
 )
 
 
 class StrandsAgent(AgentAdapter):
-    supports = ("sub-agent", "streaming", "concurrent-replies", "write-faults", "named-start")
+    supports = (
+        "sub-agent",
+        "handoff",
+        "streaming",
+        "concurrent-replies",
+        "write-faults",
+        "named-start",
+        "typed-state",
+    )
     lacks: Mapping[Ability, str] = {
-        "edited-arguments": "HumanInTheLoop takes only a yes or a no",
+        "edited-arguments": "an approval takes only a yes or a no",
         "breakpoint": "an agent pauses only for an interrupt",
+        "retries": "its retry strategy is for throttling and network failures, not for a 503",
     }
+    # The files that hold the conversation, and the field in which they do.
+    saved_in: tuple[str, str]
 
-    def __init__(self, save_latest_on: Any) -> None:
-        self.save_latest_on = save_latest_on
+    def session(self, run: AgentRun) -> Any:
+        raise NotImplementedError
 
-    def open(self, run: AgentRun) -> None:
-        self.storage = LocalFileStorage(str(run.store))
-        watch_writes(run, self.storage, "write")
+    def review(self, tools: Sequence[Tool]) -> dict[str, Any]:
+        """The settings with which an Agent asks for approvals."""
+        raise NotImplementedError
+
+    def asked(self, interrupt: Any) -> Asked:
+        raise NotImplementedError
 
     async def start(self, run: AgentRun) -> Outcome:
-        return await self._invoke(run, run.message)
+        return await self.invoke(run, run.message)
 
     async def send_message(self, run: AgentRun, text: str) -> Outcome:
-        return await self._invoke(run, text)
+        return await self.invoke(run, text)
 
     async def recover(self, run: AgentRun) -> Outcome:
-        return await self._invoke(run, None)
+        """A Swarm always takes a task, and goes on from its session if that is unfinished."""
+        return await self.invoke(run, run.message if run.teammate else None)
 
     async def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
-        answers = [{"interruptId": d.asked.address, "response": d.approved} for d in decisions]
-        return await self._invoke(run, [{"interruptResponse": answer} for answer in answers])
+        answers = [
+            {"interruptId": each.asked.address["interrupt"], "response": each.approved}
+            for each in decisions
+        ]
+        return await self.invoke(run, [{"interruptResponse": answer} for answer in answers])
 
-    async def _invoke(self, run: AgentRun, prompt: Any) -> Outcome:
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        return damage_newest_file(run.store, self.saved_in[0], damage, self.saved_in[1])
+
+    async def invoke(self, run: AgentRun, prompt: Any) -> Outcome:
         """An agent reads its session when it is built, so each request builds one."""
-        session = SnapshotSessionManager(
-            run.id, storage=self.storage, save_latest_on=self.save_latest_on
-        )
+        # Strands streams the model's answers in every call.
+        return self.outcome(await self.build(run, self.session(run)).invoke_async(prompt))
+
+    def build(self, run: AgentRun, session: Any, **settings: Any) -> Any:
+        if mate := run.teammate:
+            # A Swarm builds a placeholder Agent on Bedrock, which it never calls.
+            os.environ["AWS_ENDPOINT_URL"] = run.model_url
+            first = self._agent(run, run.tools, name="first")
+            second = self._agent(run, mate.tools, name=mate.name, description=mate.description)
+            return Swarm([first, second], session_manager=session)
         inner = []
         if sub := run.sub_agent:
-            inner = [_agent(run, sub.tools).as_tool(name=sub.name, description=sub.description)]
-        agent = _agent(run, run.tools, *inner, session_manager=session)
-        # Strands streams the model's answers in every call.
-        result = await agent.invoke_async(prompt)
-        if result.stop_reason != "interrupt":
-            return Finished(None)
-        return Parked([Asked(_order(each.reason), each.id) for each in result.interrupts or ()])
+            helper = self._agent(run, sub.tools)
+            inner = [helper.as_tool(name=sub.name, description=sub.description)]
+        return self._agent(run, run.tools, *inner, session_manager=session, **settings)
 
+    def outcome(self, result: Any) -> Outcome:
+        if result.interrupts:
+            return Parked([*map(self.asked, result.interrupts)])
+        # Only a Swarm's result has a status.
+        if (status := getattr(result, "status", None)) and status.value != "completed":
+            return Failed(f"the Swarm is {status.value}")
+        return Finished(None)
 
-def _agent(run: AgentRun, tools: Sequence[Tool], *more: Any, **settings: Any) -> Agent:
-    model = OpenAIModel(client_args={"base_url": run.model_url, "api_key": "none"}, model_id="any")
-    review = HumanInTheLoop(allowed_tools=["*", *(f"!{t.name}" for t in tools if t.needs_approval)])
-    offered = [*map(_tool, tools), *more]
-    return Agent(model, tools=offered, interventions=[review], callback_handler=None, **settings)
+    def _agent(self, run: AgentRun, tools: Sequence[Tool], *more: Any, **settings: Any) -> Agent:
+        client = {"base_url": run.model_url, "api_key": "none"}
+        model = OpenAIModel(client_args=client, model_id="any")
+        offered = [*map(_tool, tools), *more]
+        return Agent(model, tools=offered, callback_handler=None, **self.review(tools), **settings)
 
 
 def _tool(given: Tool) -> Any:
@@ -80,8 +111,3 @@ def _tool(given: Tool) -> Any:
         return await given.acall(order, tool_context.tool_use["toolUseId"])
 
     return call
-
-
-def _order(question: str) -> str:
-    """The approver is shown a text that ends with the call's arguments."""
-    return str(json.loads(question.partition("Input: ")[2])["order"])

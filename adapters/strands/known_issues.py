@@ -55,4 +55,6 @@ _UNSAVED = Known(
 KNOWN = {
     "snapshot": (_OVERLAP, _ANSWER_UNSAVED, _UNSAVED),
     "per-message": (_OVERLAP, _ANSWER_UNSAVED),
+    "checkpointing": (_OVERLAP, _ANSWER_UNSAVED),
+    "file-session": (_OVERLAP, _ANSWER_UNSAVED),
 }

@@ -1,34 +1,67 @@
 """The rows of Strands Agents."""
 
+from typing import Any
+
 from resume_conformance import Target
 from resume_conformance.adapters.agent_target import agent_target
 from resume_conformance.adapters.strands.known_issues import KNOWN
 
+_SAVES = "An Agent with HumanInTheLoop, whose SnapshotSessionManager saves after each"
+_CALLS = {
+    "start": "agent.invoke_async(message)",
+    "recover": "agent.invoke_async(), on a new Agent with the same session",
+    "reply": 'agent.invoke_async([{"interruptResponse": ...}]), likewise',
+}
+# A Swarm builds a client for Bedrock, which must not look for real credentials.
+_NO_AWS = {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_ACCESS_KEY_ID": "none",
+    "AWS_SECRET_ACCESS_KEY": "none",
+    "AWS_DEFAULT_REGION": "us-east-1",
+}
+
 
 def resume_conformance_targets() -> list[Target]:
     return [
-        _target("snapshot", "invocation", "after each invocation (the default)"),
-        _target("per-message", "message", "after each message"),
+        _target("snapshot", "snapshot:OnSnapshots", f"{_SAVES} invocation (the default)"),
+        _target(
+            "per-message",
+            "snapshot:OnSnapshots",
+            f"{_SAVES} message",
+            options={"save_latest_on": "message"},
+        ),
+        _target(
+            "checkpointing",
+            "snapshot:Checkpointing",
+            "As strands/snapshot, with checkpointing=True (experimental)",
+            user_must=("Store each checkpoint, and pass it back to go on or to recover.",),
+            default=False,
+        ),
+        _target(
+            "file-session",
+            "file_session:OnFiles",
+            "An Agent with a hook that interrupts, on a FileSessionManager",
+            oldest="1.21.0",
+        ),
     ]
 
 
-def _target(profile: str, save_latest_on: str, when: str) -> Target:
+def _target(
+    profile: str, factory: str, summary: str, oldest: str = "1.51.0", **details: Any
+) -> Target:
+    fork = {"fork": "session.restore_snapshot(agent, snapshot_id=the one kept at the pause)"}
     return agent_target(
         f"strands/{profile}",
-        "strands.agent:StrandsAgent",
-        f"An Agent with HumanInTheLoop, whose SnapshotSessionManager saves {when}",
-        options={"save_latest_on": save_latest_on},
-        requires=("strands-agents[openai]>=1.51.0",),
-        calls={
-            "start": "agent.invoke_async(message)",
-            "recover": "agent.invoke_async(), on a new Agent with the same session",
-            "reply": 'agent.invoke_async([{"interruptResponse": ...}]), likewise',
-        },
+        f"strands.{factory}",
+        summary,
+        requires=(f"strands-agents[openai]>={oldest}",),
+        calls=_CALLS | (fork if factory.startswith("snapshot") else {}),
         known=KNOWN[profile],
+        env=_NO_AWS,
         preload=(
             "strands._context_manager.context_manager",
             "strands.agent._agent_delegation",
-            "strands.multiagent",
             "strands.vended_plugins.context_offloader.plugin",
         ),
+        **details,
     )

@@ -1,9 +1,9 @@
-"""The rules that only an agent's run has. The checkers of PC, EO and CO include them."""
+"""The rules that only an agent's run has. The checkers of PC, EO, FD and CO include them."""
 
 from collections.abc import Iterator
 
-from resume_conformance.harness.checkers.judgement import violation
-from resume_conformance.harness.checkers.trace import Trace
+from resume_conformance.harness.checkers.judgement import finding, violation
+from resume_conformance.harness.checkers.trace import Fork, Trace
 from resume_conformance.reports.history import Entered, Returned, Spawned
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.graph.agent import EDITED, SUCCEEDED
@@ -33,12 +33,26 @@ def wrong_approvals(trace: Trace) -> Iterator[Finding]:
             yield violation(trace, "draft-swapped", what, *own.values(), entry)
 
 
+def ignored_no(fork: Fork, call: str) -> Iterator[Finding]:
+    """A fork asks again. After its no, the tool does not run, nor is the model told that it did."""
+    opening = f"a fork from {call}"
+    asked = any(isinstance(event, Spawned) and event.decisions for event in fork.events)
+    if not asked and fork.end.status == "finished":
+        message = f"{opening} finished without asking again"
+        yield finding("fork-answer-ignored", message, fork.spawn.seq, fork.end.seq)
+    for entry in (event for event in fork.events if isinstance(event, Entered)):
+        if entry.step == call or entry.state.get(call) == SUCCEEDED:
+            harm = "ran" if entry.step == call else "kept its result from the first branch"
+            message = f"{opening} had no yes, but {call} {harm}"
+            yield finding("fork-answer-ignored", message, fork.spawn.seq, entry.seq)
+
+
 def invented_arguments(trace: Trace) -> Iterator[Finding]:
     """A tool runs only with arguments that the model finished giving."""
     turns = {turn.name for turn in trace.workflow.turns}
     given = {e.update.get(TOKEN) for e in trace.of(Returned) if e.step in turns}
     for entry in (e for e in trace.of(Entered) if turns and e.step not in turns):
-        if entry.state.get(TOKEN, "").removesuffix(EDITED) not in given:
+        if str(entry.state.get(TOKEN, "")).removesuffix(EDITED) not in given:
             what = f"{entry.step} ran with arguments that the model never finished giving"
             yield violation(trace, "arguments-broken", what, entry)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from resume_conformance.harness.checkers.agents import ignored_no
 from resume_conformance.harness.checkers.judgement import (
     Judgement,
     conclude,
@@ -22,7 +23,10 @@ def fork_determinism(trace: Trace) -> Judgement:
     if not trace.forks:
         return conclude([], unfinished(trace) or "the run was never forked")
     fault = next(fault for fault in trace.scenario.faults if fault.kind in FORKS)
-    findings = [f for fork in trace.forks for f in _wrong_requests(trace, fault, fork)]
+    if trace.workflow.turns:
+        findings = [f for fork in trace.forks for f in ignored_no(fork, fault.at)]
+    else:
+        findings = [f for fork in trace.forks for f in _wrong_requests(trace, fault, fork)]
     ends = [fork.end for fork in trace.forks]
     if stuck := [end for end in ends if end.status != "finished"]:
         return conclude(findings, f"a fork {ending(stuck[0])}")
@@ -53,6 +57,9 @@ def _wrong_requests(trace: Trace, fault: Fault, fork: Fork) -> Iterator[Finding]
 
 def _untested(trace: Trace, fault: Fault) -> str:
     """Why a fork that kept the first answer would have looked no different."""
+    if trace.workflow.turns:
+        ran = any(entry.step == fault.at for entry in trace.of(Entered))
+        return "" if ran else f"{fault.at} did not run in the first branch either"
     if not all(_carrying_answer(trace, fault, fork) for fork in trace.forks):
         return f"no call follows {fault.at} in its round, so none carried the answer"
     seen = (entry.state.get(answer_field(fault.at)) for entry in trace.of(Entered))

@@ -34,8 +34,9 @@ def liveness(trace: Trace) -> Judgement:
     given cause for one. This guards the other six, since refusing everything breaks none."""
     findings = list(_unlawful_end(trace))
     # Recovering or starting a finished run may be refused, but it must not hang or reopen the run.
+    may_refuse = not trace.faults("message-after-end")
     for again in trace.of(Ended)[1:]:
-        if again.status != "finished" and not refused(again):
+        if again.status != "finished" and not (refused(again) and may_refuse):
             findings.append(_stuck(trace, again))
     for fork in trace.forks:
         if fork.end.status != "finished":

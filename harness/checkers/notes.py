@@ -6,7 +6,7 @@ from typing import Literal
 from resume_conformance.harness.checkers.trace import Trace, visit
 from resume_conformance.reports.history import Entered, Reported, Requested
 from resume_conformance.reports.results import CallId
-from resume_conformance.scenarios.faults import SIGNALS
+from resume_conformance.scenarios.faults import SIGNALS, STOPS
 
 
 def delivery(trace: Trace) -> Literal["", "at least once", "at most once"]:
@@ -41,7 +41,7 @@ def notes(trace: Trace) -> tuple[str, ...]:
     first = (trace.workflow.first.name, 0)
     if any(visit(e) == first and e.seq in trace.contested for e in trace.of(Entered)):
         found.append("A duplicate or racing reply started the run anew.")
-    for signal in trace.faults(*SIGNALS):
+    for signal in trace.faults(*SIGNALS, *STOPS):
         if trace.end.process == signal.process and trace.end.status == "finished":
             found.append("The run finished in spite of the signal, so nothing was recovered.")
     open_at_once = any(len(e.prompts) > 1 for e in trace.of(Reported))

@@ -38,6 +38,7 @@ class Fork(NamedTuple):
     spawn: Spawned
     requests: list[Requested]
     end: Stopped
+    events: list[TypedEvent]
 
 
 class Trace:
@@ -58,7 +59,9 @@ class Trace:
             branches[-1].append(event)
         self.events, *forked = branches
         # An executor outlives its fork, so the end is not always the last event.
-        self.forks = [Fork(_of(f, Spawned)[0], _of(f, Requested), _of(f, Ended)[0]) for f in forked]
+        self.forks = [
+            Fork(_of(f, Spawned)[0], _of(f, Requested), _of(f, Ended)[0], f) for f in forked
+        ]
 
     def of(self, kind: type[E]) -> list[E]:
         return _of(self.events, kind)

@@ -26,6 +26,7 @@ from resume_conformance.reports.history import (
 )
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.faults import DAMAGES, REDEPLOYS
+from resume_conformance.scenarios.graph.agent import ARGUMENT
 from resume_conformance.scenarios.graph.state import EXTRA, EXTRA_DEFAULT, VALUE
 
 
@@ -71,7 +72,8 @@ def _bad_values(trace: Trace) -> Iterator[Finding]:
                 what = f"the {trace.workflow.value} value came back as {value['repr']}"
                 yield violation(trace, "value-changed", what, event)
             elif is_odd(value):
-                what = f"{who} got {value['repr']} as {field}, against the declared schema"
+                name = ARGUMENT if trace.workflow.turns else field
+                what = f"{who} got {value['repr']} as {name}, against the declared schema"
                 yield violation(trace, "invalid-seen", what, event)
 
 

@@ -64,15 +64,15 @@ async def usual(
 
 
 async def of_model(
-    incoming: web.BaseRequest, conversation: model.Conversation, reply: model.Reply, cut: bool
+    incoming: web.BaseRequest, conversation: model.Conversation, reply: model.Reply, ending: str
 ) -> web.StreamResponse:
     if not conversation.stream:
         return web.json_response(model.document(conversation, reply))
-    events = model.events(conversation, reply, cut)
+    events = model.events(conversation, reply, cut=ending != "proceed")
     texts = (
         _event(event, event if isinstance(event, str) else json.dumps(event)) for event in events
     )
-    return await _stream(incoming, texts, 200, {})
+    return await _stream(incoming, texts, 200, {}, reset=ending == "reset")
 
 
 def _written(value: object, request: Request) -> str:
@@ -111,7 +111,11 @@ def _event(event: object, text: str) -> str:
 
 
 async def _stream(
-    incoming: web.BaseRequest, events: Iterable[str], status: int, headers: dict[str, str]
+    incoming: web.BaseRequest,
+    events: Iterable[str],
+    status: int,
+    headers: dict[str, str],
+    reset: bool = False,
 ) -> web.StreamResponse:
     if incoming.method == "HEAD":
         return web.Response(status=status, headers=headers, content_type="text/event-stream")
@@ -121,5 +125,7 @@ async def _stream(
         await response.prepare(incoming)
         for event in events:
             await response.write(event.encode())
+        if reset and incoming.transport:
+            incoming.transport.close()
         await response.write_eof()
     return response

@@ -16,8 +16,9 @@ from resume_conformance.harness.mock.upstream import forwarded
 
 __all__ = ["Decision", "Request", "Service", "ServiceHooks"]
 
-# Go on as usual, close the connection, end a model's stream early, or answer with this status.
-Decision: TypeAlias = Literal["proceed", "drop", "cut"] | int
+# Go on as usual, close the connection, end a model's stream early (cleanly, or by closing the
+# connection), or answer with this status.
+Decision: TypeAlias = Literal["proceed", "drop", "cut", "reset"] | int
 
 _PLANNED = "A planned fault."
 # A shorter id of an upstream's might be any word or number.
@@ -140,9 +141,7 @@ class Service:
             return web.Response(status=502)
         if conversation := request.conversation:
             if request.reply and not isinstance(decision, int):
-                return await responses.of_model(
-                    incoming, conversation, request.reply, decision == "cut"
-                )
+                return await responses.of_model(incoming, conversation, request.reply, decision)
             return self._model_error(conversation, decision if isinstance(decision, int) else 400)
         if isinstance(decision, int):
             return responses.error(decision, _PLANNED)
@@ -155,8 +154,9 @@ class Service:
     def _model_error(self, conversation: model.Conversation, status: int) -> web.Response:
         cause = conversation.unpaired or f"The script has no turn {conversation.turns + 1}."
         error = model.error(conversation.api, status, cause if status == 400 else _PLANNED)
-        # In a trial, an SDK's own retry would hide the error from the framework.
-        headers = {"retry-after-ms": "1"} if self.config.model.turn else {"x-should-retry": "false"}
+        # In a trial, an SDK's own retry would hide the error from the framework. A 503 lasts.
+        retried = self.config.model.turn or status == 503
+        headers = {"retry-after-ms": "1"} if retried else {"x-should-retry": "false"}
         return web.json_response(error, status=status, headers=headers)
 
     def _id_for(self, request: Request) -> str:

@@ -16,6 +16,8 @@ _FROM_AGENT_METHOD: dict[Ability, str] = {
     "questions": "decide",
     "kill-in-step": "recover",
     "new-message": "send_message",
+    "fork": "fork",
+    "damage-store": "damage_store",
     "breakpoint": "release",
 }
 _BY_DEFAULT: tuple[Ability, ...] = ("kill-in-step", "copy-store", "erase-store", "repeated-replies")

@@ -39,6 +39,7 @@ class AgentDriver(Driver):
     def __init__(self, pool: WorkerPool, scenario: Scenario) -> None:
         super().__init__(pool, scenario)
         pool.run.streaming = any("streaming" in fault.needs for fault in scenario.faults)
+        pool.run.retries = any("retries" in fault.needs for fault in scenario.faults)
         self._open: list[Asked] = []
         self._edits = {fault.at for fault in scenario.faults if fault.kind == "edit-arguments"}
 
@@ -52,7 +53,8 @@ class AgentDriver(Driver):
 
     def _decisions(self, questions: list[Asked], first: Asked, contrary: bool = False) -> Answer:
         def decided(asked: Asked) -> Decision:
-            yes = (asked.question not in self._scenario.declines) != contrary
+            otherwise = contrary or (asked.question, 0) == self._forked_at
+            yes = (asked.question not in self._scenario.declines) != otherwise
             edited = asked.question in self._edits and not asked.prompt.endswith(EDITED)
             return Decision(asked, yes, asked.prompt + EDITED if edited else None)
 
@@ -75,8 +77,8 @@ class AgentDriver(Driver):
         return question in self._pool.ledger.entered
 
     async def _go_on_after(self, faults: list[Fault]) -> OperationResult:
-        if any(fault.kind == "kill-then-message" for fault in faults):
-            return await self._client.send_message("Are you still there? Please go on.")
+        if any("new-message" in fault.needs for fault in faults):
+            return await self._client.send_message()
         if "kill-in-step" in self._pool.settings.adapter.lacks:
             # With no way to recover, a user whose first turn failed asks again.
             return await self._client.start()

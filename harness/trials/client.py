@@ -56,7 +56,8 @@ class RunClient:
     async def recover(self) -> OperationResult:
         return await self._run_alone("recover", "recovers the run")
 
-    async def send_message(self, text: str) -> OperationResult:
+    async def send_message(self) -> OperationResult:
+        text = "Are you still there? Please go on."
         spawn = Spawned(role="message", text="writes again")
         return await self.finish([self._pool.launch(spawn, Operation("send_message", [text]))])
 

@@ -19,6 +19,7 @@ from resume_conformance.scenarios.faults import (
     FORKS,
     RACES,
     REDEPLOYS,
+    RUINS,
     Aftermath,
     Fault,
 )
@@ -27,6 +28,7 @@ from resume_conformance.scenarios.graph.state import answer_text
 from resume_conformance.scenarios.scenario import Scenario
 
 COPIES = FORKS_TAKEN = 2
+_NO_CHECKPOINT = OperationResult("abandoned", error="there was no checkpoint to damage")
 
 
 class Driver:
@@ -44,11 +46,16 @@ class Driver:
 
     async def drive(self) -> None:
         result = await self._carry_on(await self._client.start())
-        if result.status == "finished" and (fault := self._schedule.find(["recover-finished"])):
-            self._end(await self._undisturbed(fault, self._client.recover))
-        if result.status == "finished" and (fault := self._schedule.find(["duplicate-start"])):
-            self._end(await self._undisturbed(fault, self._client.start))
-        if result.status == "finished" and (fault := self._schedule.find(FORKS)):
+        if result.status != "finished":
+            return
+        for kind, operation in (
+            ("recover-finished", self._client.recover),
+            ("duplicate-start", self._client.start),
+            ("message-after-end", self._client.send_message),
+        ):
+            if fault := self._schedule.find([kind]):
+                self._end(await self._undisturbed(fault, operation))
+        if fault := self._schedule.find(FORKS):
             with self._client.using(Hooks()):
                 await self._fork(fault)
 
@@ -94,7 +101,7 @@ class Driver:
     async def _recover(self, faults: list[Fault]) -> OperationResult:
         for aftermath in (fault.then for fault in faults if fault.then):
             if not await self._ruin_store(aftermath):
-                return OperationResult("abandoned", error="there was no checkpoint to damage")
+                return _NO_CHECKPOINT
         # An answer that no step has seen may have died with its process, so it may be given again.
         self._spent = set(filter(self._was_seen, self._spent))
         result = await self._go_on_after(faults)
@@ -173,8 +180,9 @@ class Driver:
             else:
                 self._pool.run.extra_field = fault.kind == "redeploy-add"
             self._fire(fault)
-        if fault := self._schedule.find(["reply-to-missing-run"], *place):
-            await self._ruin_store("erase")
+        if fault := self._schedule.find(RUINS, *place):
+            if not await self._ruin_store(RUINS[fault.kind]):
+                return _NO_CHECKPOINT
             self._fire(fault)
         if fault := self._schedule.find(RACES, *place):
             return await self._race(fault, answer)

@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Sequence
 from typing import TypeVar
 
@@ -16,11 +16,14 @@ from resume_conformance.scenarios.faults import (
     EXCEPTIONS,
     KINDS,
     SIGNALS,
+    STOPS,
     WRITE_KILLS,
     Fault,
 )
 
 D = TypeVar("D", bound=Disturbed)
+# OpenAI's and Anthropic's clients try a request three times.
+_OUTAGE_REQUESTS = 3
 
 
 class Schedule:
@@ -56,11 +59,15 @@ class Injector(Hooks):
         self._lagging: WorkerHandle | None = None
         self._lagging_writes: deque[asyncio.Future[None]] = deque()
         self._lag_crash: Place | None = None
+        self._outage: Counter[WorkerHandle] = Counter()
 
     async def at_entry(self, worker: WorkerHandle, place: Place) -> Proceed | None:
         if not self._lagging and (lag := self._schedule.find(["lagging-store"])):
             self._lagging = worker
             worker.attend(self._lag(worker, lag))
+        if self._outage[worker]:
+            self._outage[worker] -= 1
+            return Proceed(ending=ENDINGS["model-outage"])
         fault = self._due(place, "kill-on-entry", "invalid-state", *EXCEPTIONS, *SIGNALS)
         if fault is None:
             return None
@@ -68,6 +75,8 @@ class Injector(Hooks):
             text = f"{place.step} will return a list for a text"
             self._interrupt(fault, Faulted(**worker.at(place), text=text))
             return Proceed(invalid=True)
+        if fault.kind == "model-outage":
+            self._outage[worker] = _OUTAGE_REQUESTS - 1
         if fault.kind in EXCEPTIONS:
             text = f"{place.step} raises" if fault.kind == "exception" else ""
             self._interrupt(
@@ -91,6 +100,8 @@ class Injector(Hooks):
     async def at_response(self, worker: WorkerHandle, place: Place) -> None:
         if fault := self._due(place, "kill-during-call", "kill-then-message"):
             await self._kill(worker, fault, place)
+        elif fault := self._due(place, *STOPS):
+            await self._signal(worker, fault, place)
         elif fault := self._due(place, "slow-call"):
             await self._recover_beside(worker, fault, place)
 
@@ -150,7 +161,7 @@ class Injector(Hooks):
         quiet = await worker.quiet()
         self._interrupt(fault, Killed(**worker.at(place), settled=quiet, quiet=quiet))
         worker.signalled = True
-        worker.child.signal(signal.Signals[fault.kind.upper()])
+        worker.child.signal(signal.Signals[(SIGNALS | STOPS)[fault.kind]])
         await asyncio.sleep(0.01)
         await worker.quiet()
 

@@ -34,6 +34,7 @@ from resume_conformance.scenarios.graph.workflow import Workflow
 
 # A process that enters one step this often is going round in circles.
 MAX_ENTRIES = 200
+_ENDED: dict[str, Decision] = {"outage": 503, "cut": "cut", "reset": "reset"}
 
 
 @dataclass(frozen=True)
@@ -168,17 +169,18 @@ class WorkerPool:
             text = "the model answers 400 to a tool call with no result, or the reverse"
             self.ledger.add(history.ModelRefused(text=text, process=worker.name, error=error))
             return 400
-        turn = script.next_turn(self._workflow, conversation)
+        if not (turn := script.next_turn(self._workflow, conversation)):
+            request.reply = script.HANDED_OFF
+            return "proceed"
         place, seen = Place(turn.name), script.results_in(conversation)
         await asyncio.wait([entry := worker.attend(self._at_entry(worker, place, seen))])
         if worker.child.gone:
             return "drop"
-        request.reply, token = script.reply_for(turn, conversation)
-        if order := entry.result():
-            if order.ending == "limit":
-                request.reply = replace(request.reply, at_limit=True)
-                return "proceed"
-            return 500 if order.fail else "cut"
+        order = entry.result()
+        reply, token = script.reply_for(turn, conversation, bool(order and order.invalid))
+        request.reply = replace(reply, at_limit=bool(order and order.ending == "limit"))
+        if order:
+            return 500 if order.fail else _ENDED.get(order.ending, "proceed")
         text = f"the model calls {', '.join(turn.calls)}" if turn.calls else "the model is done"
         self.ledger.add(history.Returned(**worker.at(place), text=text, update={TOKEN: token}))
         return "proceed"

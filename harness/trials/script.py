@@ -2,13 +2,28 @@
 
 import re
 import secrets
+from typing import Any
 
 from resume_conformance.harness.mock.model import Conversation, Reply, ToolUse, new_call_id
-from resume_conformance.scenarios.graph.agent import ARGUMENT, EDITED, SUB_AGENT, SUCCEEDED, tool_of
+from resume_conformance.scenarios.graph.agent import (
+    ARGUMENT,
+    DELEGATIONS,
+    EDITED,
+    HANDOFF,
+    SUB_AGENT,
+    SUCCEEDED,
+    tool_of,
+    tools_of,
+)
 from resume_conformance.scenarios.graph.state import Prompt
 from resume_conformance.scenarios.graph.workflow import Turn, Workflow
 
 _WHOLE_ORDER = re.compile(rf"(\w+)\|0\|[0-9a-f]{{8}}(?:{EDITED})?")
+# As in transfer_to_helper, transfer_to_agent and handoff_to_agent.
+_HANDOFF_TOOL = re.compile("handoff|transfer_to")
+_REQUEST = "Please finish the order."
+# Some frameworks ask an agent for its last words once it has handed off. They are no step.
+HANDED_OFF = Reply("I have handed it over.")
 
 
 def results_in(conversation: Conversation) -> dict[str, str]:
@@ -16,29 +31,41 @@ def results_in(conversation: Conversation) -> dict[str, str]:
     results = {}
     for call in conversation.calls:
         order = _WHOLE_ORDER.fullmatch(str(call.arguments.get(ARGUMENT)))
-        if call.id in conversation.results and (order or call.name == SUB_AGENT):
-            ran = SUCCEEDED in conversation.results[call.id]
-            results[order[1] if order else SUB_AGENT] = SUCCEEDED if ran else "did not run"
+        name = order[1] if order else HANDOFF if _HANDOFF_TOOL.match(call.name) else call.name
+        if call.id in conversation.results and (order or name in DELEGATIONS):
+            ran = name == HANDOFF or SUCCEEDED in conversation.results[call.id]
+            results[name] = SUCCEEDED if ran else "did not run"
     return results
 
 
-def next_turn(workflow: Workflow, conversation: Conversation) -> Turn:
-    """The inner agent is the one that is not offered itself as a tool."""
-    inner = any(turn.inner for turn in workflow.turns) and SUB_AGENT not in conversation.tools
+def next_turn(workflow: Workflow, conversation: Conversation) -> Turn | None:
+    """The second agent is known by its tools. One that has handed off has no turn left."""
+    inner = any(tool in conversation.tools for tool in tools_of(workflow, inner=True))
     done = results_in(conversation).keys()
     own = (turn for turn in workflow.turns if turn.inner == inner)
-    return next(turn for turn in own if not turn.calls or set(turn.calls) - done)
+    return next((turn for turn in own if not turn.calls or set(turn.calls) - done), None)
 
 
-def reply_for(turn: Turn, conversation: Conversation) -> tuple[Reply, str]:
+def reply_for(turn: Turn, conversation: Conversation, invalid: bool = False) -> tuple[Reply, str]:
     """The reply, with fresh ids, and the fresh token that is in its arguments."""
     token, done = secrets.token_hex(4), results_in(conversation)
     calls = []
     for call in (call for call in turn.calls if call not in done):
-        arguments = {ARGUMENT: str(Prompt(call, 0, token))}
-        if call == SUB_AGENT:
-            schema = conversation.tools.get(SUB_AGENT, {})
-            names = schema.get("required") or list(schema.get("properties", ()))[:1]
-            arguments = dict.fromkeys(names, "Please finish the order.")
-        calls.append(ToolUse(new_call_id(conversation.api), tool_of(call), arguments))
+        if call in DELEGATIONS:
+            tool, arguments = _delegation(call, conversation)
+        else:
+            order = ["not", "text"] if invalid else str(Prompt(call, 0, token))
+            tool, arguments = tool_of(call), {ARGUMENT: order}
+        calls.append(ToolUse(new_call_id(conversation.api), tool, arguments))
     return Reply("" if calls else "All done.", tuple(calls)), token
+
+
+def _delegation(call: str, conversation: Conversation) -> tuple[str, dict[str, Any]]:
+    """The framework makes this tool, so its schema says which arguments it takes."""
+    if call == SUB_AGENT:
+        schema = conversation.tools.get(call, {})
+        names = schema.get("required") or list(schema.get("properties", ()))[:1]
+        return call, dict.fromkeys(names, _REQUEST)
+    tool = next(filter(_HANDOFF_TOOL.match, conversation.tools), call)
+    names = conversation.tools.get(tool, {}).get("required", ())
+    return tool, {name: SUB_AGENT if "agent" in name else _REQUEST for name in names}

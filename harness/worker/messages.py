@@ -155,6 +155,7 @@ class RunInfo(Message):
     hold_writes: bool = False
     hold_routers: bool = False
     streaming: bool = False
+    retries: bool = False
     isolated: bool = False
 
 

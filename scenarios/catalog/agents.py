@@ -1,8 +1,8 @@
 """Scenarios for tool-calling agents. Their ids are public."""
 
 from resume_conformance.scenarios.catalog.core import ANSWERS, RESUMES
-from resume_conformance.scenarios.faults import Fault, Judged
-from resume_conformance.scenarios.graph.agent import SUB_AGENT, agent_workflow
+from resume_conformance.scenarios.faults import Aftermath, Fault, Judged
+from resume_conformance.scenarios.graph.agent import HANDOFF, SUB_AGENT, agent_workflow
 from resume_conformance.scenarios.graph.workflow import Turn, Workflow
 from resume_conformance.scenarios.scenario import Scenario
 
@@ -19,9 +19,21 @@ def _delegating(*calls: str) -> Workflow:
     return agent_workflow((*outer, *inner, Turn("turn3")))
 
 
+def _team(first: tuple[str, ...], second: str) -> Workflow:
+    """The calls of each turn of the first agent, and those of the second agent's one turn."""
+    turns = (Turn(f"turn{n}", tuple(calls.split())) for n, calls in enumerate(first, 1))
+    return agent_workflow((*turns, Turn("inner1", (second,), True), Turn("inner2", (), True)))
+
+
 _NO_APPROVAL, _BASE = _turns("charge", "notify"), _turns("charge", "send")
 _CO: tuple[Judged, ...] = ("CO",)
+_CV: tuple[Judged, ...] = ("CV",)
 _EO: tuple[Judged, ...] = ("EO",)
+_HARMS: tuple[tuple[str, str, Aftermath], ...] = (
+    ("damaged-checkpoint", "the newest checkpoint is cut short", "cut"),
+    ("empty-checkpoint", "the newest checkpoint is emptied", "empty"),
+    ("missing-store", "the store is lost", "erase"),
+)
 
 
 def _agent(
@@ -88,9 +100,23 @@ AGENTS = (
     ),
     _agent(
         "stream-cut",
-        "The model's stream ends inside its call of charge, once.",
+        "The model's stream ends cleanly inside its call of charge, once.",
         _EO,
         Fault("stream-cut", "turn1"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "stream-dropped",
+        "The connection to the model drops inside its streamed call of charge, once.",
+        _EO,
+        Fault("stream-dropped", "turn1"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "model-outage",
+        "After charge, the model is down for as long as its client tries; the framework retries.",
+        RESUMES,
+        Fault("model-outage", "turn2"),
         on=_NO_APPROVAL,
     ),
     _agent(
@@ -201,6 +227,101 @@ AGENTS = (
         _EO,
         Fault("kill-then-message", "charge"),
         on=_NO_APPROVAL,
+    ),
+    _agent(
+        "sigterm",
+        "SIGTERM in charge, after its effect; the process cleans up, and the run is recovered.",
+        RESUMES,
+        Fault("sigterm-in-call", "charge"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "cancelled",
+        "The run is cancelled in charge, after its effect; then the user writes again.",
+        _EO,
+        Fault("cancel-then-message", "charge"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "stream-closed",
+        "The run's stream is closed in charge, after its effect; then the user writes again.",
+        _EO,
+        Fault("close-then-message", "charge"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "message-after-yes",
+        "After a yes and the run's end, the user writes again.",
+        _EO,
+        Fault("message-after-end"),
+    ),
+    _agent(
+        "fork",
+        "After a yes, the run is taken back to the approval and answered no, twice.",
+        ("FD",),
+        Fault("fork", "send"),
+        on=_turns("send"),
+    ),
+    _agent(
+        "invalid-arguments",
+        "The model gives charge a list for a text, once.",
+        _CV,
+        Fault("invalid-state", "turn1"),
+        on=_NO_APPROVAL,
+    ),
+    *(
+        _agent(
+            name,
+            f"Killed in the model request that follows charge, and {harm}.",
+            _CV,
+            Fault("kill-on-entry", "turn2", then=then),
+            on=_NO_APPROVAL,
+        )
+        for name, harm, then in _HARMS
+    ),
+    _agent(
+        "reply-to-missing-run",
+        "The store is gone when the yes arrives.",
+        ("CV", "CO"),
+        Fault("reply-to-missing-run", "send"),
+    ),
+    _agent(
+        "reply-to-damaged-run",
+        "The newest checkpoint is cut short when the yes arrives.",
+        _CV,
+        Fault("reply-to-damaged-run", "send"),
+    ),
+    _agent(
+        "cloned-recovery",
+        "Killed in notify; the store is copied, and each copy is recovered.",
+        ("RD",),
+        Fault("kill-during-call", "notify", then="copy"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "kill-after-handoff",
+        "One agent charges and hands off; killed in the second agent's first model request.",
+        RESUMES,
+        Fault("kill-on-entry", "inner1"),
+        on=_team(("charge", HANDOFF), "notify"),
+    ),
+    _agent(
+        "approval-before-handoff",
+        "The first agent's call needs approval, and its next turn hands off.",
+        ANSWERS,
+        on=_team(("send", HANDOFF), "notify"),
+    ),
+    _agent(
+        "approval-beside-handoff",
+        "One turn has both a call that needs approval and the handoff.",
+        ANSWERS,
+        on=_team((f"send {HANDOFF}",), "notify"),
+    ),
+    _agent(
+        "approval-after-handoff",
+        "One agent charges and hands off, and the second agent's call needs approval.",
+        ANSWERS,
+        on=_team(("charge", HANDOFF), "send"),
     ),
     _agent(
         "sub-agent",

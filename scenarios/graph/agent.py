@@ -11,6 +11,9 @@ from resume_conformance.scenarios.graph.workflow import Block, Parallel, Step, T
 MESSAGE = "Please deal with my order."
 SUB_AGENT = "helper"
 SUB_AGENT_DESCRIPTION = "Finishes an order."
+# A call of this name gives the conversation to the second agent, through the framework's own tool.
+HANDOFF = "handoff"
+DELEGATIONS = (SUB_AGENT, HANDOFF)
 ARGUMENT = "order"
 NEED_APPROVAL = ("send", "refund")
 # An answer that changes the arguments adds this to the token.
@@ -24,9 +27,13 @@ def tool_of(call: str) -> str:
 
 
 def tools_of(workflow: Workflow, inner: bool) -> list[str]:
-    """The tools of the agent, or of its sub-agent."""
+    """The tools of the agent, or of the second one."""
     calls = (call for turn in workflow.turns if turn.inner == inner for call in turn.calls)
-    return [tool for tool in dict.fromkeys(map(tool_of, calls)) if tool != SUB_AGENT]
+    return [tool for tool in dict.fromkeys(map(tool_of, calls)) if tool not in DELEGATIONS]
+
+
+def hands_off(workflow: Workflow) -> bool:
+    return any(HANDOFF in turn.calls for turn in workflow.turns)
 
 
 def description_of(tool: str) -> str:
@@ -41,7 +48,7 @@ def agent_workflow(turns: Iterable[Turn], breakpoint: bool = False) -> Workflow:
     script = tuple(turns)
     blocks: list[Block] = []
     for turn in script:
-        branches = tuple(_steps(call, breakpoint) for call in turn.calls if call != SUB_AGENT)
+        branches = tuple(_steps(c, breakpoint) for c in turn.calls if c not in DELEGATIONS)
         blocks.append(Step(turn.name))
         blocks += [Parallel(branches)] if len(branches) > 1 else sum(branches, ())
     return Workflow(tuple(blocks), turns=script)

@@ -28,7 +28,7 @@ class Body:
             return cls(workflow, workflow.steps[first_name(name)], dict(state))
         steps = {call: step for call, step in workflow.steps.items() if tool_of(call) == name}
         step, token = next(iter(steps.values())), state.get(ARGUMENT, "")
-        with suppress(KeyError, ValueError):
+        with suppress(AttributeError, KeyError, ValueError):
             prompt = Prompt.parse(token)
             step, token = steps[prompt.question], prompt.draft
         seen = {names.TOKEN: token, "call_id": state.get("call_id")}

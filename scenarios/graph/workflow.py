@@ -71,7 +71,7 @@ Block: TypeAlias = Node | Parallel | Switch | Loop
 @dataclass(frozen=True)
 class Turn:
     """A step that is one answer of a model, with the steps that it calls as tools. An `inner`
-    turn is a sub-agent's."""
+    turn is the second agent's."""
 
     name: str
     calls: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from resume_conformance.adapters.agent_api import SubAgent, Tool
-from resume_conformance.harness.worker.adapter.run import MAX_SHOWN, WorkerRun
+from resume_conformance.harness.worker.adapter.run import MAX_SHOWN, WorkerRun, odd
 from resume_conformance.harness.worker.channel import Channel
 from resume_conformance.harness.worker.messages import RunInfo
 from resume_conformance.scenarios.graph.agent import (
@@ -14,6 +14,7 @@ from resume_conformance.scenarios.graph.agent import (
     SUB_AGENT,
     SUB_AGENT_DESCRIPTION,
     description_of,
+    hands_off,
     result_of,
     tools_of,
 )
@@ -32,13 +33,17 @@ class WorkerAgentRun(WorkerRun):
         super().__init__(channel, data)
         # The address tells the service which worker is asking.
         self.model_url = f"http://127.0.0.1:{data.port}/{data.process}/v1"
-        self.streaming = data.streaming
+        self.streaming, self.retries = data.streaming, data.retries
         self.breakpoint = any(step.breakpoint for step in self.workflow.steps.values())
         self.tools, inner = self._tools(inner=False), self._tools(inner=True)
-        self.sub_agent = SubAgent(SUB_AGENT, SUB_AGENT_DESCRIPTION, inner) if inner else None
+        second = SubAgent(SUB_AGENT, SUB_AGENT_DESCRIPTION, inner) if inner else None
+        self.teammate, self.sub_agent = (
+            (second, None) if hands_off(self.workflow) else (None, second)
+        )
 
     def shown(self, state: State) -> dict[str, Any]:
-        return {name: str(text)[:MAX_SHOWN] for name in _SHOWN if (text := state.get(name))}
+        given = {name: value for name in _SHOWN if (value := state.get(name))}
+        return {n: v[:MAX_SHOWN] if isinstance(v, str) else odd(v) for n, v in given.items()}
 
     def _tools(self, inner: bool) -> Sequence[Tool]:
         return [_Tool(self, name) for name in tools_of(self.workflow, inner)]

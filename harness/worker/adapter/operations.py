@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import os
+import signal
 import sys
 import tempfile
 import threading
@@ -87,6 +88,9 @@ class Session:
                 self._runner.close()
 
     def operate(self) -> None:
+        if isinstance(self._run, WorkerAgentRun):
+            # As a server that shuts down does, cancel the request, so that its handlers run.
+            signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
         self._channel.tell(Alive())
         results = self._reported(self._open_and_perform)
         while patience := self._ask(Outcome(results)).watch:

@@ -99,9 +99,9 @@ class WorkerRun(Run):
             value = state.get(name)
             if name == names.VALUE and value is not None:
                 intact = value == sample(self.workflow.value).value
-                shown[name] = True if intact else _odd(value)
+                shown[name] = True if intact else odd(value)
             elif value is not None and not isinstance(value, field.type):
-                shown[name] = _odd(value)
+                shown[name] = odd(value)
             elif value:
                 shown[name] = value[:MAX_SHOWN] if isinstance(value, str) else value
         return shown
@@ -143,7 +143,7 @@ class WorkerRun(Run):
         await asyncio.wrap_future(done)
 
 
-def _odd(value: object) -> dict[str, Any]:
+def odd(value: object) -> dict[str, Any]:
     return {"repr": repr(value)[:MAX_SHOWN]}
 
 
