@@ -7,7 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from resume_conformance.adapters.agent_api import AgentAdapter, AgentRun, Decision, SubAgent, Tool
+    from resume_conformance.adapters.agent_api import (
+        AgentAdapter,
+        AgentRun,
+        Decision,
+        SubAgent,
+        Tool,
+    )
     from resume_conformance.adapters.api import (
         Adapter,
         AdapterMistake,
@@ -19,7 +25,12 @@ if TYPE_CHECKING:
         Run,
         Unsupported,
     )
-    from resume_conformance.adapters.damage import Damage, damaged_json, rewrite_newest_row
+    from resume_conformance.adapters.damage import (
+        Damage,
+        damage_newest_file,
+        damaged_json,
+        rewrite_newest_row,
+    )
     from resume_conformance.adapters.parked_api import Obstacle, ParkedRuns
     from resume_conformance.adapters.pydantic_state import state_model
     from resume_conformance.adapters.store_hooks import watch_writes
@@ -37,11 +48,9 @@ __all__ = [
     "AgentAdapter",
     "AgentRun",
     "Asked",
-    "Decision",
-    "SubAgent",
-    "Tool",
     "CrashSweep",
     "Damage",
+    "Decision",
     "Failed",
     "Finished",
     "Known",
@@ -53,9 +62,12 @@ __all__ = [
     "ParkedRuns",
     "Run",
     "Step",
+    "SubAgent",
     "SweepRun",
     "Target",
+    "Tool",
     "Unsupported",
+    "damage_newest_file",
     "damaged_json",
     "rewrite_newest_row",
     "state_model",
