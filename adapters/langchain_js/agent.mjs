@@ -1,14 +1,16 @@
 // LangChain.js's `createAgent`, with `humanInTheLoopMiddleware` and `SqliteSaver`.
 
 import { Command } from "@langchain/langgraph";
-import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import { ChatOpenAI } from "@langchain/openai";
-import { createAgent, humanInTheLoopMiddleware, tool } from "langchain";
-import { finished, parked, watchWrites } from "#resume-conformance";
+import { createAgent, humanInTheLoopMiddleware, modelRetryMiddleware, tool } from "langchain";
+import { finished, parked } from "#resume-conformance";
 import { orderSchema as schema } from "#resume-conformance/zod";
+import { damageNewest, openSaver } from "../langgraph_js/store.mjs";
 
+/** @import { StateSnapshot } from "@langchain/langgraph" */
+/** @import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite" */
 /** @import { ActionRequest, Interrupt } from "langchain" */
-/** @import { AgentAdapter, AgentRun, Decision, Tool } from "#resume-conformance/types" */
+/** @import { AgentAdapter, AgentRun, Asked, Damage, Decision, Tool } from "#resume-conformance/types" */
 
 /** @implements {AgentAdapter} */
 export default class LangChainAgent {
@@ -20,15 +22,18 @@ export default class LangChainAgent {
     "concurrent-replies",
     "write-faults",
     "named-start",
+    "typed-state",
+    "retries",
   ];
-  lacks = { breakpoint: "`createAgent` takes no `interruptBefore`" };
+  lacks = {
+    breakpoint: "`createAgent` takes no `interruptBefore`",
+    handoff: "the docs leave a handoff to tools and state of the application's own",
+  };
   /** @type {any} */
   agent;
 
   /** @param {AgentRun} run */
   open(run) {
-    const checkpointer = SqliteSaver.fromConnString(`${run.store}/threads.sqlite`);
-    watchWrites(run, checkpointer, "put", "putWrites");
     const helpers = [];
     if (run.subAgent) {
       const { name, description, tools } = run.subAgent;
@@ -37,7 +42,7 @@ export default class LangChainAgent {
       const delegate = async ({ order }) => (await inner.invoke(said(order))).messages.at(-1)?.text;
       helpers.push(tool(delegate, { name, description, schema }));
     }
-    this.agent = build(run, run.tools, helpers, checkpointer);
+    this.agent = build(run, run.tools, helpers, openSaver(run));
   }
 
   /** @param {AgentRun} run */
@@ -57,14 +62,28 @@ export default class LangChainAgent {
 
   /** @param {AgentRun} run @param {Decision[]} decisions */
   decide(run, decisions) {
-    const groups = Map.groupBy(decisions, ({ asked }) => asked.address.id);
-    const answers = [...groups].map(([id, group]) => [id, { decisions: group.map(answer) }]);
-    return this.invoke(run, new Command({ resume: Object.fromEntries(answers) }));
+    return this.invoke(run, new Command({ resume: { decisions: decisions.map(answer) } }));
+  }
+
+  /** @param {AgentRun} run @param {Asked} asked */
+  async fork(run, asked) {
+    const history = this.agent.graph.getStateHistory({ configurable: { thread_id: run.id } });
+    /** @type {StateSnapshot[]} */
+    const states = await Array.fromAsync(history);
+    const waiting = states.find(({ tasks }) =>
+      tasks.some(({ interrupts }) => interrupts.some(({ id }) => id === asked.address.id)),
+    );
+    return this.invoke(run, null, waiting?.config.configurable);
+  }
+
+  /** @param {AgentRun} run @param {Damage} damage */
+  damageStore(run, damage) {
+    return damageNewest(run, damage);
   }
 
   /** @param {AgentRun} run @param {unknown} input */
-  async invoke(run, input) {
-    const config = { configurable: { thread_id: run.id } };
+  async invoke(run, input, from = {}) {
+    const config = { configurable: { thread_id: run.id, ...from }, signal: run.signal };
     const updates = [];
     if (run.streaming) {
       const parts = await this.agent.stream(input, {
@@ -92,13 +111,16 @@ function build(run, given, helpers, checkpointer) {
   const model = new ChatOpenAI({
     model: "any",
     apiKey: "none",
+    // By default the client would try seven times, and outlast an outage that is meant for the agent.
+    maxRetries: run.retries ? 2 : undefined,
     configuration: { baseURL: run.modelUrl },
   });
   const tools = given.map(({ name, description, call }) =>
     tool(({ order }, config) => call(order, config.toolCall?.id), { name, description, schema }),
   );
   const interruptOn = Object.fromEntries(given.map((each) => [each.name, each.needsApproval]));
-  const middleware = [humanInTheLoopMiddleware({ interruptOn })];
+  const retrying = run.retries ? [modelRetryMiddleware({ maxRetries: 3, initialDelayMs: 0 })] : [];
+  const middleware = [humanInTheLoopMiddleware({ interruptOn }), ...retrying];
   return createAgent({ model, tools: [...tools, ...helpers], middleware, checkpointer });
 }
 

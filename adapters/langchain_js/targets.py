@@ -17,7 +17,7 @@ def resume_conformance_targets() -> list[Target]:
             calls={
                 "start": "agent.invoke({ messages: [message] }, config)",
                 "recover": "agent.invoke(null, config)",
-                "reply": "agent.invoke(new Command({ resume: { [id]: { decisions } } }), config)",
+                "reply": "agent.invoke(new Command({ resume: { decisions } }), config)",
             },
             known=KNOWN,
         )

@@ -1,14 +1,12 @@
 // A workflow as a `StateGraph` of LangGraph.js, on `SqliteSaver`.
 
 import { Command, END, interrupt, Send, START, StateGraph, task } from "@langchain/langgraph";
-import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
-import { damagedJson, finished, parked, rewriteNewestRow, watchWrites } from "#resume-conformance";
+import { finished, parked } from "#resume-conformance";
 import { stateSchema } from "#resume-conformance/zod";
+import { damageNewest, openSaver } from "./store.mjs";
 
+/** @import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite" */
 /** @import { Adapter, Asked, Damage, Link, Run, State, Step } from "#resume-conformance/types" */
-
-/** @param {Run} run */
-const database = (run) => `${run.store}/checkpoints.sqlite`;
 
 /** @implements {Adapter} */
 export default class Graph {
@@ -34,9 +32,7 @@ export default class Graph {
 
   /** @param {Run} run */
   open(run) {
-    const checkpointer = SqliteSaver.fromConnString(database(run));
-    watchWrites(run, checkpointer, "put", "putWrites");
-    this.graph = this.compile(run, checkpointer);
+    this.graph = this.compile(run, openSaver(run));
   }
 
   /** @param {Run} run @param {SqliteSaver} checkpointer */
@@ -82,11 +78,7 @@ export default class Graph {
 
   /** @param {Run} run @param {Damage} damage */
   damageStore(run, damage) {
-    /** @param {string} text */
-    const damaged = (text) => Buffer.from(damagedJson(text, damage, "channel_values"));
-    return rewriteNewestRow(database(run), "checkpoints", "checkpoint", damaged, {
-      order: "checkpoint_id",
-    });
+    return damageNewest(run, damage);
   }
 
   /** @param {Run} run @param {unknown} input */

@@ -6,18 +6,28 @@ import { createTool } from "@mastra/core/tools";
 import { Memory } from "@mastra/memory";
 import { finished, parked } from "#resume-conformance";
 import { orderSchema as inputSchema } from "#resume-conformance/zod";
-import { openStore } from "./store.mjs";
+import { damageNewest, openStore } from "./store.mjs";
 
-/** @import { AgentAdapter, AgentRun, Decision, Tool } from "#resume-conformance/types" */
+/** @import { AgentAdapter, AgentRun, Damage, Decision, Tool } from "#resume-conformance/types" */
 
 /** @implements {AgentAdapter} */
 export default class MastraAgent {
   kind = "agent";
-  supports = ["sub-agent", "streaming", "concurrent-replies", "write-faults", "named-start"];
+  supports = [
+    "sub-agent",
+    "streaming",
+    "concurrent-replies",
+    "write-faults",
+    "named-start",
+    "typed-state",
+    "retries",
+  ];
   lacks = {
     "kill-in-step":
       "a plain Agent saves a run only when it pauses, and the docs refer to durable agents",
     "edited-arguments": "a call can only be approved or declined",
+    fork: "an agent's snapshot is deleted when its run ends",
+    handoff: "an agent delegates to others, and has no tool that hands a conversation over",
     breakpoint: "a run pauses only for an approval, or where a tool calls `suspend`",
   };
   /** @type {any} */
@@ -40,19 +50,24 @@ export default class MastraAgent {
 
   /** @param {AgentRun} run @param {string} text */
   async sendMessage(run, text) {
-    const options = { memory: { thread: run.id, resource: "user" } };
-    if (!run.streaming) return outcome(await this.agent.generate(text, options));
-    return outcome(await (await this.agent.stream(text, options)).getFullOutput());
+    const options = { memory: { thread: run.id, resource: "user" }, abortSignal: run.signal };
+    if (!run.streaming) return outcome(run, await this.agent.generate(text, options));
+    return outcome(run, await (await this.agent.stream(text, options)).getFullOutput());
   }
 
-  /** A run shows one waiting call at a time. @param {AgentRun} _ @param {Decision[]} decisions */
-  async decide(_, decisions) {
+  /** A run shows one waiting call at a time. @param {AgentRun} run @param {Decision[]} decisions */
+  async decide(run, decisions) {
     let output;
     for (const { asked, approved } of decisions) {
       const method = approved ? "approveToolCallGenerate" : "declineToolCallGenerate";
       output = await this.agent[method](asked.address);
     }
-    return outcome(output);
+    return outcome(run, output);
+  }
+
+  /** @param {AgentRun} run @param {Damage} damage */
+  damageStore(run, damage) {
+    return damageNewest(run, damage);
   }
 }
 
@@ -75,13 +90,16 @@ function build(run, id, given, more) {
     instructions: "Deal with orders.",
     model,
     tools: Object.fromEntries(tools),
+    maxRetries: run.retries ? 3 : undefined,
     ...more,
   });
 }
 
-/** @param {any} output */
-function outcome({ error, finishReason, suspendPayload, runId }) {
+/** @param {AgentRun} run @param {any} output */
+function outcome(run, { error, finishReason, suspendPayload, runId }) {
   if (error) throw error;
+  // A run that is aborted ends with no error.
+  run.signal.throwIfAborted();
   if (finishReason !== "suspended") return finished();
   const { args, toolCallId } = suspendPayload;
   return parked([{ prompt: args.order, address: { runId, toolCallId } }]);

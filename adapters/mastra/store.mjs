@@ -1,9 +1,9 @@
 // Mastra's store on a LibSQL file, with its writes of runs shown to the harness.
 
 import { LibSQLStore } from "@mastra/libsql";
-import { watchWrites } from "#resume-conformance";
+import { damagedJson, rewriteNewestRow, watchWrites } from "#resume-conformance";
 
-/** @import { AgentRun, Run } from "#resume-conformance/types" */
+/** @import { AgentRun, Damage, Run } from "#resume-conformance/types" */
 
 // Those that save a run's progress, of which an older release has only some. A lease's writes are
 // left out, since holding one back would end the lease.
@@ -18,7 +18,7 @@ const WRITES = /** @type {const} */ ([
 ]);
 
 /** @param {Run | AgentRun} run */
-export const database = (run) => `${run.store}/mastra.db`;
+const database = (run) => `${run.store}/mastra.db`;
 
 /** @param {Run | AgentRun} run */
 export async function openStore(run) {
@@ -27,4 +27,14 @@ export async function openStore(run) {
   const runs = await storage.getStore("workflows");
   if (runs) watchWrites(run, runs, ...WRITES.filter((name) => name in runs));
   return storage;
+}
+
+/** @param {Run | AgentRun} run @param {Damage} damage */
+export function damageNewest(run, damage) {
+  /** @param {string} text */
+  const damaged = (text) => damagedJson(text, damage, "context");
+  return rewriteNewestRow(database(run), "mastra_workflow_snapshot", "snapshot", damaged, {
+    order: "updatedAt",
+    read: "json(snapshot)",
+  });
 }

@@ -2,9 +2,9 @@
 
 import { setTimeout } from "node:timers/promises";
 import { Mastra } from "@mastra/core";
-import { damagedJson, failed, finished, parked, rewriteNewestRow } from "#resume-conformance";
+import { failed, finished, parked } from "#resume-conformance";
 import { workflowOf } from "./steps.mjs";
-import { database, openStore } from "./store.mjs";
+import { damageNewest, openStore } from "./store.mjs";
 
 /** @import { Adapter, Asked, Damage, Run } from "#resume-conformance/types" */
 
@@ -82,11 +82,7 @@ export default class Workflow {
 
   /** @param {Run} run @param {Damage} damage */
   damageStore(run, damage) {
-    /** @param {string} text */
-    const damaged = (text) => damagedJson(text, damage, "context");
-    return rewriteNewestRow(database(run), "mastra_workflow_snapshot", "snapshot", damaged, {
-      read: "json(snapshot)",
-    });
+    return damageNewest(run, damage);
   }
 
   /** @param {Run} run @param {string} method @param {object} [options] */

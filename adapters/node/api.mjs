@@ -1,7 +1,7 @@
 // What a JavaScript adapter imports from "#resume-conformance". Its types are in types.d.ts.
 
 import { AsyncLocalStorage } from "node:async_hooks";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 
 /** @import { Asked, Damage, Outcome, Run, State } from "#resume-conformance/types" */
 
@@ -53,10 +53,20 @@ export function watchWrites(run, store, ...methods) {
  */
 export function damagedJson(text, damage, stateKey) {
   if (damage === "cut") return text.slice(0, text.length / 2);
-  if (damage === "empty") return "{}";
   const document = JSON.parse(text);
+  if (damage === "empty") return Array.isArray(document) ? "[]" : "{}";
   if (!(stateKey in document)) throw new AdapterMistake(`the checkpoint has no key ${stateKey}.`);
   return JSON.stringify({ ...document, [stateKey]: undefined });
+}
+
+/**
+ * Damages a checkpoint that is one JSON file, and says whether there was one.
+ * @param {string} file @param {Damage} damage @param {string} stateKey
+ */
+export function damageFile(file, damage, stateKey) {
+  if (!existsSync(file)) return false;
+  writeFileSync(file, damagedJson(readFileSync(file, "utf8"), damage, stateKey));
+  return true;
 }
 
 /**

@@ -94,6 +94,12 @@ export interface Tool {
   call(order: string, callId?: string): Promise<string>;
 }
 
+export interface SubAgent<T = Tool> {
+  name: string;
+  description: string;
+  tools: T[];
+}
+
 export interface AgentRun extends Stored {
   /** The base address of the scripted model, ending in /v1. Any model name and key will do. */
   modelUrl: string;
@@ -101,7 +107,14 @@ export interface AgentRun extends Stored {
   streaming: boolean;
   breakpoint: boolean;
   tools: Tool[];
-  subAgent: { name: string; description: string; tools: Tool[] } | null;
+  /** An inner agent, which the outer one gets as a tool. */
+  subAgent: SubAgent | null;
+  /** An agent to which the first one can hand the conversation, with the framework's own tool. */
+  teammate: SubAgent | null;
+  /** Whether to switch on the framework's own retries: at least 3, with no delay. */
+  retries: boolean;
+  /** Pass it to the framework. SIGTERM and SIGINT abort it, as in a server that shuts down. */
+  signal: AbortSignal;
 }
 
 export interface Decision {
@@ -119,6 +132,7 @@ interface Common<R> {
   open?(run: R): unknown;
   close?(run: R): unknown;
   start(run: R): Ending;
+  fork?(run: R, asked: Asked): Ending;
   release?(run: R, asked: Asked): Ending;
   damageStore?(run: R, damage: Damage): boolean | Promise<boolean>;
   eraseStore?(run: R): unknown;
@@ -130,7 +144,6 @@ export interface Adapter extends Common<Run> {
   recover(run: Run): Ending;
   reply?(run: Run, asked: Asked, answer: string): Ending;
   replyUnaddressed?(run: Run, answer: string): Ending;
-  fork?(run: Run, asked: Asked): Ending;
   forkWithAnswer?(run: Run, asked: Asked, answer: string): Ending;
 }
 

@@ -10,6 +10,7 @@ const TYPES = {
   datetime: z.date(),
   set: z.set(z.string()),
   bytes: z.instanceof(Uint8Array),
+  "nested-containers": z.map(z.number(), z.array(z.set(z.string()))),
   "nested-model": z.object({ weight: z.number(), address: z.object({ city: z.string() }) }),
 };
 

@@ -5,28 +5,30 @@ import {
   Agent,
   OpenAIProvider,
   RunState,
+  retryPolicies,
   run as runAgent,
   setDefaultModelProvider,
   tool,
   user,
 } from "@openai/agents";
-import { finished, parked } from "#resume-conformance";
+import { damageFile, finished, parked } from "#resume-conformance";
 import { orderSchema as parameters } from "#resume-conformance/zod";
 
 /** @import { AgentInputItem, RunToolApprovalItem } from "@openai/agents" */
-/** @import { AgentAdapter, AgentRun, Decision, Tool } from "#resume-conformance/types" */
+/** @import { AgentAdapter, AgentRun, Damage, Decision, Tool } from "#resume-conformance/types" */
 
 const LEFT_TO_APPLICATION = "the application stores the RunState, and must use it only once";
 
 /** @implements {AgentAdapter} */
 export default class OpenAIAgent {
   kind = "agent";
-  supports = ["sub-agent", "streaming"];
+  supports = ["sub-agent", "streaming", "handoff", "typed-state", "retries"];
   lacks = {
     "kill-in-step": "the SDK gives a state to save only when a run pauses or ends",
     "edited-arguments": "a call can only be approved or rejected",
     breakpoint: "a run pauses only for an approval",
     "named-start": "a run has no id, and the SDK's only local session is in memory",
+    fork: "the SDK keeps no earlier state to go back to",
     "repeated-replies": LEFT_TO_APPLICATION,
     "concurrent-replies": LEFT_TO_APPLICATION,
   };
@@ -58,6 +60,11 @@ export default class OpenAIAgent {
     }
     return converse(run, agent, state);
   }
+
+  /** @param {AgentRun} run @param {Damage} damage */
+  damageStore(run, damage) {
+    return damageFile(`${run.store}/state.json`, damage, "generatedItems");
+  }
 }
 
 /** @param {RunToolApprovalItem} item */
@@ -82,15 +89,26 @@ function build(run) {
     const inner = new Agent({ name, model: "any", tools: tools.map(asTool) });
     agent.tools.push(inner.asTool({ toolName: name, toolDescription: description }));
   }
+  if (run.teammate) {
+    const { name, tools } = run.teammate;
+    agent.handoffs.push(new Agent({ name, model: "any", tools: tools.map(asTool) }));
+  }
+  if (run.retries) {
+    const policy = retryPolicies.providerSuggested();
+    agent.modelSettings.retry = { maxRetries: 3, backoff: { initialDelayMs: 0 }, policy };
+  }
   return agent;
 }
 
 /** @param {AgentRun} run @param {Agent} agent @param {AgentInputItem[] | RunState<any, any>} input */
 async function converse(run, agent, input) {
+  const { signal } = run;
   const result = await (run.streaming
-    ? runAgent(agent, input, { stream: true })
-    : runAgent(agent, input));
+    ? runAgent(agent, input, { stream: true, signal })
+    : runAgent(agent, input, { signal }));
   if ("completed" in result) await result.completed;
+  // A stream that is aborted ends with no error.
+  signal.throwIfAborted();
   if (!result.interruptions.length) {
     writeFileSync(`${run.store}/history.json`, JSON.stringify(result.history));
     return finished();

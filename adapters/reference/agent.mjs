@@ -2,14 +2,21 @@
 // the model before it runs a tool, and each result before it asks the model again.
 
 import { existsSync, linkSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { finished, parked } from "#resume-conformance";
+import { damageFile, finished, parked } from "#resume-conformance";
 
-/** @import { AgentAdapter, AgentRun, Asked, Decision, Tool } from "#resume-conformance/types" */
+/** @import { AgentAdapter, AgentRun, Asked, Damage, Decision, Tool } from "#resume-conformance/types" */
 /**
  * @typedef {{id: string, function: {name: string, arguments: string}}} Call
  * @typedef {{role: string, content: string, tool_calls?: Call[], tool_call_id?: string}} Message
- * @typedef {{messages: Message[], inner: Record<string, Message[]>, waiting: Asked[]}} Thread
+ * @typedef {object} Thread
+ * @property {Message[]} messages
+ * @property {Record<string, Message[]>} inner Of each sub-agent, by its call, and of the teammate.
+ * @property {Asked[]} waiting
+ * @property {string} branch Each fork has its own answers.
  */
+
+const HANDOFF = "handoff";
+const RETRIES = 3;
 
 class Refused extends Error {}
 
@@ -23,12 +30,15 @@ export default class Agent {
     "concurrent-replies",
     "write-faults",
     "named-start",
+    "typed-state",
+    "retries",
+    "handoff",
   ];
 
   /** @param {AgentRun} run */
   async start(run) {
     if (existsSync(threadFile(run))) throw new Refused("this run has begun already");
-    const thread = { messages: [{ role: "user", content: run.message }], inner: {}, waiting: [] };
+    const thread = { messages: [said(run.message)], inner: {}, waiting: [], branch: "main" };
     await save(run, thread);
     return advance(run, thread);
   }
@@ -47,10 +57,20 @@ export default class Agent {
       // What is stored is the order to run with, or nothing for a no. Only one link can be made.
       const order = approved ? (edited ?? asked.prompt) : "";
       await run.writing("answer", () =>
-        linkSync(draft(run, order), answerFile(run, asked.address)),
+        linkSync(draft(run, order), answerFile(run, thread, asked.address)),
       );
     }
     return advance(run, thread);
+  }
+
+  /** @param {AgentRun} run @param {Asked} asked */
+  fork(run, asked) {
+    return advance(run, { ...load(run, asked.address), branch: crypto.randomUUID() });
+  }
+
+  /** @param {AgentRun} run @param {Damage} damage */
+  damageStore(run, damage) {
+    return damageFile(threadFile(run), damage, "messages");
   }
 
   /** @param {AgentRun} run @param {Asked} asked */
@@ -66,7 +86,7 @@ export default class Agent {
     const thread = load(run);
     const outcome = await advance(run, thread);
     if (outcome.status === "parked") return outcome;
-    thread.messages.push({ role: "user", content: text });
+    thread.messages.push(said(text));
     return advance(run, thread);
   }
 }
@@ -76,6 +96,7 @@ async function advance(run, thread) {
   thread.waiting = [];
   await converse(run, thread, thread.messages, run.tools);
   await save(run, thread);
+  for (const { address } of thread.waiting) await save(run, thread, address);
   return thread.waiting.length ? parked(thread.waiting) : finished();
 }
 
@@ -91,8 +112,10 @@ async function converse(run, thread, messages, tools) {
     const answered = new Set(messages.map((message) => message.tool_call_id));
     const calls = messages.flatMap((m) => m.tool_calls ?? []).filter(({ id }) => !answered.has(id));
     if (!calls.length) {
-      const offered = tools === run.tools && run.subAgent ? [...tools, run.subAgent] : tools;
-      messages.push(await askModel(run, messages, offered));
+      const [outer, handedOff] = [tools === run.tools, thread.inner[HANDOFF]];
+      if (outer && handedOff) return converse(run, thread, handedOff, run.teammate?.tools ?? []);
+      const others = outer ? [run.subAgent, run.teammate && { name: HANDOFF }] : [];
+      messages.push(await askModel(run, messages, [...tools, ...others.filter((o) => o !== null)]));
       await save(run, thread);
     }
     for (const call of calls) {
@@ -111,18 +134,23 @@ async function converse(run, thread, messages, tools) {
  */
 async function perform(run, thread, call, tools) {
   const { order } = JSON.parse(call.function.arguments);
+  if (typeof order !== "string") return "The order must be a text.";
+  if (call.function.name === HANDOFF) {
+    thread.inner[HANDOFF] = [said(order)];
+    return "Handed off.";
+  }
   const tool = tools.find(({ name }) => name === call.function.name);
   if (!tool) {
-    const inner = thread.inner[call.id] ?? [{ role: "user", content: order }];
+    const inner = thread.inner[call.id] ?? [said(order)];
     thread.inner[call.id] = inner;
     return converse(run, thread, inner, run.subAgent?.tools ?? []);
   }
   if (!tool.needsApproval) return tool.call(order, call.id);
-  if (!existsSync(answerFile(run, call.id))) {
+  if (!existsSync(answerFile(run, thread, call.id))) {
     thread.waiting.push({ prompt: order, address: call.id });
     return null;
   }
-  const approved = readFileSync(answerFile(run, call.id), "utf8");
+  const approved = readFileSync(answerFile(run, thread, call.id), "utf8");
   return approved ? tool.call(approved, call.id) : "The user said no.";
 }
 
@@ -130,12 +158,21 @@ async function perform(run, thread, call, tools) {
  * @param {AgentRun} run @param {Message[]} messages @param {{name: string}[]} offered
  * @returns {Promise<Message>}
  */
-async function askModel(run, messages, offered) {
-  const parameters = { type: "object", properties: { order: { type: "string" } } };
+async function askModel(run, messages, offered, retries = run.retries ? RETRIES : 0) {
+  const parameters = {
+    type: "object",
+    properties: { order: { type: "string" } },
+    required: ["order"],
+  };
   const tools = offered.map(({ name }) => ({ type: "function", function: { name, parameters } }));
   const body = JSON.stringify({ model: "scripted", messages, tools, stream: run.streaming });
-  const response = await fetch(`${run.modelUrl}/chat/completions`, { method: "POST", body });
+  const response = await fetch(`${run.modelUrl}/chat/completions`, {
+    method: "POST",
+    body,
+    signal: run.signal,
+  });
   const text = await response.text();
+  if (response.status >= 500 && retries) return askModel(run, messages, offered, retries - 1);
   if (!response.ok) throw new Refused(`the model answered ${response.status}: ${text}`);
   const choice = run.streaming ? assembled(text) : JSON.parse(text).choices[0];
   if (!["stop", "tool_calls"].includes(choice.finish_reason)) {
@@ -161,10 +198,12 @@ function assembled(stream) {
   return { message, finish_reason: choices.at(-1)?.finish_reason };
 }
 
-/** @param {AgentRun} run */
-const threadFile = (run) => `${run.store}/thread.json`;
-/** @param {AgentRun} run @param {string} callId */
-const answerFile = (run, callId) => `${run.store}/${callId}.answer`;
+/** @param {string} content */
+const said = (content) => ({ role: "user", content });
+/** The newest checkpoint, or the one at which a call waited. @param {AgentRun} run */
+const threadFile = (run, name = "newest") => `${run.store}/${name}.json`;
+/** @param {AgentRun} run @param {Thread} thread @param {string} callId */
+const answerFile = (run, thread, callId) => `${run.store}/${thread.branch}-${callId}.answer`;
 
 /** A whole file under a name of its own. @param {AgentRun} run @param {string} text */
 function draft(run, text) {
@@ -173,13 +212,15 @@ function draft(run, text) {
   return path;
 }
 
-/** @param {AgentRun} run @param {Thread} thread */
-function save(run, thread) {
+/** @param {AgentRun} run @param {Thread} thread @param {string} [name] */
+function save(run, thread, name) {
   const text = JSON.stringify(thread);
-  return run.writing("checkpoint", () => renameSync(draft(run, text), threadFile(run)));
+  return run.writing("checkpoint", () => renameSync(draft(run, text), threadFile(run, name)));
 }
 
-/** @param {AgentRun} run @returns {Thread} */
-function load(run) {
-  return JSON.parse(readFileSync(threadFile(run), "utf8"));
+/** @param {AgentRun} run @param {string} [name] @returns {Thread} */
+function load(run, name) {
+  const thread = JSON.parse(readFileSync(threadFile(run, name), "utf8"));
+  if (!thread.messages) throw new Refused("the checkpoint is damaged");
+  return thread;
 }

@@ -15,13 +15,18 @@ const LEFT_TO_APPLICATION =
 /** @implements {AgentAdapter} */
 export default class AiSdkAgent {
   kind = "agent";
-  supports = ["streaming"];
+  supports = ["streaming", "typed-state"];
   lacks = {
     "kill-in-step": "a ToolLoopAgent saves nothing, and the docs refer to WorkflowAgent for that",
     "edited-arguments": "a call can only be approved or denied",
     "sub-agent": "the docs say that a subagent's tools cannot ask for approval",
     breakpoint: "a run pauses only for an approval",
     "named-start": "a call has no id of a run or a thread",
+    fork: "the SDK keeps no earlier state to go back to",
+    handoff: "the SDK has no tool that hands a conversation over",
+    retries: "the SDK's only retries are those of its model client",
+    "damage-store": "the application stores the messages",
+    "erase-store": "the application stores the messages",
     "repeated-replies": LEFT_TO_APPLICATION,
     "concurrent-replies": LEFT_TO_APPLICATION,
   };
@@ -72,10 +77,14 @@ function build(run) {
 async function converse(run, message) {
   const file = `${run.store}/messages.json`;
   const messages = [...(existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : []), message];
-  const result = await build(run)[run.streaming ? "stream" : "generate"]({ messages });
+  const result = await build(run)[run.streaming ? "stream" : "generate"]({
+    messages,
+    abortSignal: run.signal,
+  });
   // A stream does not throw. It tells of an error in one of its parts.
   if ("stream" in result)
     for await (const part of result.stream) if (part.type === "error") throw part.error;
+  run.signal.throwIfAborted();
   writeFileSync(file, JSON.stringify([...messages, ...(await result.responseMessages)]));
   const asked = (await result.content)
     .filter((part) => part.type === "tool-approval-request")

@@ -1,5 +1,6 @@
-"""A package's releases and their dates. uv is asked, so its settings for indexes apply."""
+"""A package's releases and their dates. uv or npm is asked, so its settings apply."""
 
+import re
 import sys
 import tomllib
 from dataclasses import dataclass
@@ -9,7 +10,12 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from resume_conformance.harness.planning.environments import InstallFailed, package_name, run_uv
+from resume_conformance.harness.planning.node_projects import release_days
+from resume_conformance.harness.processes.node import is_npm, npm_parts
 from resume_conformance.reports.errors import InputError
+
+# npm's pre-releases have no order in common with Python's.
+_NPM_RELEASE = re.compile(r"\d+\.\d+\.\d+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -21,11 +27,15 @@ class Release:
     day: str = ""
 
     @property
+    def name(self) -> str:
+        return npm_parts(self.package)[0] if is_npm(self.package) else self.package
+
+    @property
     def pin(self) -> str:
-        return f"{self.package}=={self.version}"
+        return f"{self.package}{'@' if is_npm(self.package) else '=='}{self.version}"
 
     def __str__(self) -> str:
-        return f"{self.package} {self.version}"
+        return f"{self.name} {self.version}"
 
 
 def parse_ends(old: str, new: str) -> tuple[Release, Release]:
@@ -39,6 +49,10 @@ def parse_ends(old: str, new: str) -> tuple[Release, Release]:
 
 def _parse(pin: str) -> Release:
     package = package_name(pin)
+    if is_npm(pin):
+        if not _NPM_RELEASE.fullmatch(version := npm_parts(pin)[1]):
+            raise InputError(f"{pin!r} is not one final release. Write it like npm:ai@7.1.5.")
+        return Release(package, Version(version))
     requirement = Requirement(pin)
     match list(requirement.specifier):
         case [only] if only.operator == "==" and "*" not in only.version:
@@ -50,6 +64,8 @@ def _parse(pin: str) -> Release:
 def releases_between(old: Release, new: Release) -> list[Release]:
     """Oldest first, with both ends. Pre-releases count only if an end is one."""
     first, last = look_up(old), look_up(new)
+    if is_npm(old.package):
+        return [each for each in _on_npm(old) if first.version <= each.version <= last.version]
     early = old.version.is_prerelease or new.version.is_prerelease
     found = [last]
     while found[-1].version > first.version:
@@ -67,7 +83,17 @@ def releases_between(old: Release, new: Release) -> list[Release]:
     return found[::-1]
 
 
+def _on_npm(release: Release) -> list[Release]:
+    days = release_days(release.name)
+    versions = sorted(filter(_NPM_RELEASE.fullmatch, days), key=Version)
+    return [Release(release.package, Version(version), days[version]) for version in versions]
+
+
 def look_up(release: Release) -> Release:
+    if is_npm(release.package):
+        if found := [each for each in _on_npm(release) if each.version == release.version]:
+            return found[0]
+        raise InputError(f"The registry has no {release}. Check the version.")
     try:
         return _newest(release.pin, f"--refresh-package={release.package}")
     except InstallFailed as failure:

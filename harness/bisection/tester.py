@@ -9,6 +9,7 @@ from resume_conformance.harness.bisection.releases import Release, look_up
 from resume_conformance.harness.bisection.search import Skipped, Tested
 from resume_conformance.harness.planning.config import Config
 from resume_conformance.harness.planning.environments import InstallFailed, packages_in
+from resume_conformance.harness.planning.node_projects import packages_of_project
 from resume_conformance.harness.planning.plan import make_plan
 from resume_conformance.harness.processes.output import Echo
 from resume_conformance.harness.recording.retries import BISECT_TRIES, RACY_BISECT_TRIES
@@ -68,6 +69,7 @@ class Tester:
             plan = dataclasses.replace(plan, config=replace(config, repeat=self._config.repeat))
         rerun = plan.command(self._verb, target.id, *self._arguments)
         # The report names each row by its first version.
-        versions = {release.package: str(release.version)} | row.versions
+        versions = {release.name: str(release.version)} | row.versions
         row = replace(row, versions=versions)
-        return Tested(release, replace(trial, rerun=rerun), row, packages_in(plan.python))
+        packages = packages_of_project(plan.project) if target.on_node else packages_in(plan.python)
+        return Tested(release, replace(trial, rerun=rerun), row, packages)

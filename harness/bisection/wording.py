@@ -56,7 +56,7 @@ def conclusion(
         yield f"The change may have come in a release that was skipped: {', '.join(between)}."
     moved = [
         f"{name} {before.packages.get(name, 'absent')} -> {after.packages.get(name, 'absent')}"
-        for name in sorted({*before.packages, *after.packages} - {old.package})
+        for name in sorted({*before.packages, *after.packages} - {old.name})
         if before.packages.get(name) != after.packages.get(name)
     ]
     if moved:

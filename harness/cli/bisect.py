@@ -27,8 +27,8 @@ _SHARED = ("out", "isolation", "deadline", "keep")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="PACKAGE==OLD", help="the older release")
-    parser.add_argument("new", metavar="PACKAGE==NEW", help="the newer release")
+    parser.add_argument("old", metavar="PACKAGE==OLD", help="the older release, or npm:PACKAGE@OLD")
+    parser.add_argument("new", metavar="PACKAGE==NEW", help="the newer release, or npm:PACKAGE@NEW")
     parser.add_argument("--target", required=True, metavar="T", help="the id of a target")
     parser.add_argument(
         "--scenario", required=True, metavar="S", help="the id of a scenario, or a saved one's file"

@@ -134,6 +134,7 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
     for other in (*others, *map(known.__getitem__, counterparts.values())):
         targets += [] if other in targets else [other]
     needed = [requirement for target in targets for requirement in target.requires]
+    _check_languages((*config.with_, *config.upgrade_from), targets)
     new_python, project = _built(config.with_, needed, say, config.exclude_newer)
     old_python, old_project = _built(config.upgrade_from, needed, say)
     python = new_python or python
@@ -171,6 +172,14 @@ def _interpreter(config: Config) -> tuple[str, Callable[[str], bool]]:
         python, installed = environments.existing_environment(config.python)
     built = set(map(is_npm, config.with_))
     return python, lambda package: is_npm(package) in built or installed(package)
+
+
+def _check_languages(pins: Sequence[str], targets: Sequence[Target]) -> None:
+    """A pin that reaches no worker would leave its user believing that it was tested."""
+    for pin in pins:
+        if all(target.on_node != is_npm(pin) for target in targets):
+            fix = "Name a JavaScript target" if is_npm(pin) else "For npm, write npm:NAME@VERSION"
+            raise InputError(f"{pin} is of another language than {targets[0].id}. {fix}.")
 
 
 def _built(

@@ -31,11 +31,16 @@ def results_in(conversation: Conversation) -> dict[str, str]:
     results = {}
     for call in conversation.calls:
         order = _WHOLE_ORDER.fullmatch(str(call.arguments.get(ARGUMENT)))
-        name = order[1] if order else HANDOFF if _HANDOFF_TOOL.match(call.name) else call.name
+        name = order[1] if order else _delegated_by(call.name)
         if call.id in conversation.results and (order or name in DELEGATIONS):
             ran = name == HANDOFF or SUCCEEDED in conversation.results[call.id]
             results[name] = SUCCEEDED if ran else "did not run"
     return results
+
+
+def _delegated_by(tool: str) -> str:
+    """A framework may put a word in front of a sub-agent's name, as in agent-helper."""
+    return HANDOFF if _HANDOFF_TOOL.match(tool) else SUB_AGENT if tool.endswith(SUB_AGENT) else ""
 
 
 def next_turn(workflow: Workflow, conversation: Conversation) -> Turn | None:
@@ -62,10 +67,9 @@ def reply_for(turn: Turn, conversation: Conversation, invalid: bool = False) -> 
 
 def _delegation(call: str, conversation: Conversation) -> tuple[str, dict[str, Any]]:
     """The framework makes this tool, so its schema says which arguments it takes."""
+    tool = next((tool for tool in conversation.tools if _delegated_by(tool) == call), call)
+    schema = conversation.tools.get(tool, {})
+    names = schema.get("required", ())
     if call == SUB_AGENT:
-        schema = conversation.tools.get(call, {})
-        names = schema.get("required") or list(schema.get("properties", ()))[:1]
-        return call, dict.fromkeys(names, _REQUEST)
-    tool = next(filter(_HANDOFF_TOOL.match, conversation.tools), call)
-    names = conversation.tools.get(tool, {}).get("required", ())
+        return tool, dict.fromkeys(names or list(schema.get("properties", ()))[:1], _REQUEST)
     return tool, {name: SUB_AGENT if "agent" in name else _REQUEST for name in names}

@@ -87,10 +87,11 @@ def _agent(workflow: Workflow) -> Data:
             for name in agent.tools_of(workflow, inner)
         ]
 
-    sub_agent = {"name": agent.SUB_AGENT, "description": agent.SUB_AGENT_DESCRIPTION}
+    second = {"name": agent.SUB_AGENT, "description": agent.SUB_AGENT_DESCRIPTION}
+    role = "teammate" if agent.hands_off(workflow) else "subAgent"
     return {
         "message": agent.MESSAGE,
         "breakpoint": any(step.breakpoint for step in workflow.steps.values()),
         "tools": tools(False),
-        "subAgent": sub_agent | {"tools": inner} if (inner := tools(True)) else None,
+        role: second | {"tools": inner} if (inner := tools(True)) else None,
     }

@@ -1,6 +1,6 @@
 // The part of docs/protocol.md that this worker reads.
 
-import type { Run, State } from "#resume-conformance/types";
+import type { Run, State, SubAgent } from "#resume-conformance/types";
 
 export interface Message {
   type: string;
@@ -32,6 +32,7 @@ export interface RunInfo {
   process: string;
   hold_writes: boolean;
   streaming: boolean;
+  retries: boolean;
   isolated: boolean;
   workflow: { value?: string };
   layout: Layout;
@@ -43,7 +44,8 @@ export interface Layout extends Pick<Run, "blocks" | "links" | "fields"> {
     message: string;
     breakpoint: boolean;
     tools: ToolInfo[];
-    subAgent: { name: string; description: string; tools: ToolInfo[] } | null;
+    subAgent?: SubAgent<ToolInfo> | null;
+    teammate?: SubAgent<ToolInfo> | null;
   };
 }
 

@@ -149,13 +149,14 @@ export class WorkerAgentRun extends WorkerRun {
   /** @param {Channel} channel @param {RunInfo} info */
   constructor(channel, info) {
     super(channel, info);
-    const { message, breakpoint, tools, subAgent } = /** @type {Required<Layout>} */ (info.layout)
-      .agent;
+    const { message, breakpoint, tools, subAgent, teammate } = /** @type {Required<Layout>} */ (
+      info.layout
+    ).agent;
     /** @param {ToolInfo} tool @returns {Tool} */
     const callable = ({ result, ...tool }) => ({
       ...tool,
       call: async (order, callId = "") => {
-        await this.step(tool, { order: String(order ?? ""), call_id: callId });
+        await this.step(tool, { order: order, call_id: callId });
         return result;
       },
     });
@@ -165,6 +166,11 @@ export class WorkerAgentRun extends WorkerRun {
     this.message = message;
     this.breakpoint = breakpoint;
     this.tools = tools.map(callable);
-    this.subAgent = subAgent && { ...subAgent, tools: subAgent.tools.map(callable) };
+    this.subAgent = subAgent ? { ...subAgent, tools: subAgent.tools.map(callable) } : null;
+    this.teammate = teammate ? { ...teammate, tools: teammate.tools.map(callable) } : null;
+    this.retries = info.retries;
+    const request = new AbortController();
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => request.abort());
+    this.signal = request.signal;
   }
 }

@@ -9,6 +9,7 @@ const SAMPLES = {
   bytes: () => Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 0x00, 0xff),
   "non-ascii": () => "Zoë paid 5 € 注文 مرحبا 🧾",
   "nested-model": () => ({ weight: 3, address: { city: "Oslo" } }),
+  "nested-containers": () => new Map([[7, [new Set(["red", "green"]), new Set()]]]),
   "large-text": () => "0123456789abcde\n".repeat(65_536),
 };
 
