@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--agent", action="store_true", help="for a tool-calling agent, in place of a graph"
     )
+    parser.add_argument("--js", action="store_true", help="in JavaScript, as a Node project")
     parser.add_argument(
         "--out",
         type=Path,
@@ -29,12 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     name = checked_name(args.name, installed_frameworks())
     folder = args.out or Path(f"resume-conformance-{name}")
-    write_package(name, folder, args.agent)
+    write_package(name, folder, args.agent, args.js)
     # Without a slash, pip would take the folder's name for a package's.
     place = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
     print(
         f"Wrote {printable(str(folder))}/. Try it in this environment:\n\n"
-        f"  python -m pip install -e {printable(place)}\n"
+        f"  {'cd' if args.js else 'python -m pip install -e'} {printable(place)}\n"
         f"  resume-conformance run --target {name}\n\n"
         f"It drives a sample {'agent' if args.agent else 'engine'}. "
         "Its README says how to put your framework in its place."

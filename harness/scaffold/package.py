@@ -11,6 +11,7 @@ from pathlib import Path
 
 from jinja2 import StrictUndefined, Template
 
+from resume_conformance.harness.processes.node import OLDEST
 from resume_conformance.reports.errors import InputError
 
 MAX_NAME = 40
@@ -33,6 +34,16 @@ _FOR_AGENT = {
     "src/{module}/adapter.py": "agent_adapter.py.jinja",
     "src/{module}/sample_agent.py": "sample_agent.py",
 }
+_JS_SOURCES = {
+    "package.json": "js_package.json.jinja",
+    "README.md": "js_README.md.jinja",
+    ".gitignore": "js_gitignore.jinja",
+    "conftest.py": "js_conftest.py.jinja",
+    "types/api.mjs": "../../adapters/node/api.mjs",
+    "types/types.d.ts": "../../adapters/node/types.d.ts",
+}
+_JS_FOR_GRAPH = {"adapter.mjs": "adapter.mjs", "sample_engine.mjs": "sample_engine.mjs"}
+_JS_FOR_AGENT = {"adapter.mjs": "agent_adapter.mjs", "sample_agent.mjs": "sample_agent.mjs"}
 
 
 def plain_name(name: str) -> str:
@@ -60,7 +71,7 @@ def checked_name(given: str, taken: Collection[str]) -> str:
     return name
 
 
-def write_package(name: str, folder: Path, agent: bool = False) -> None:
+def write_package(name: str, folder: Path, agent: bool = False, js: bool = False) -> None:
     """The folder appears whole, or not at all."""
     if os.path.lexists(folder):
         raise InputError(
@@ -70,7 +81,7 @@ def write_package(name: str, folder: Path, agent: bool = False) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".new-adapter-", dir=folder.parent) as scratch:
             draft = Path(scratch, "package")
-            for path, text in _rendered(name, agent).items():
+            for path, text in _rendered(name, agent, js).items():
                 (draft / path).parent.mkdir(parents=True, exist_ok=True)
                 (draft / path).write_text(text, encoding="utf-8")
             draft.rename(folder)
@@ -80,11 +91,15 @@ def write_package(name: str, folder: Path, agent: bool = False) -> None:
         ) from None
 
 
-def _rendered(name: str, agent: bool) -> dict[str, str]:
+def _rendered(name: str, agent: bool, js: bool) -> dict[str, str]:
     module = f"resume_conformance_{name.replace('-', '_')}"
     words = {"name": name, "module": module, "adapter": f"{name.title().replace('-', '')}Adapter"}
     rendered = {}
-    for path, source in (_SOURCES | (_FOR_AGENT if agent else _FOR_GRAPH)).items():
+    sources = _SOURCES | (_FOR_AGENT if agent else _FOR_GRAPH)
+    if js:
+        sources = _JS_SOURCES | (_JS_FOR_AGENT if agent else _JS_FOR_GRAPH)
+        words["node"] = ".".join(map(str, OLDEST))
+    for path, source in sources.items():
         text = files(__package__).joinpath(source).read_text(encoding="utf-8")
         if source.endswith(".jinja"):
             template = Template(
