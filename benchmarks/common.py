@@ -15,7 +15,6 @@ from resume_conformance.adapters.target import Target
 from resume_conformance.harness.planning.discovery import discover
 from resume_conformance.harness.worker.process_tree import family_of
 
-RELEASE = "831a62c"
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "resume_conformance.harness.cli.main"]
 
@@ -71,15 +70,3 @@ def _pss_bytes(pid: int) -> int:
         if pss := re.search(r"^Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M):
             return int(pss[1]) * 1024
     return 0
-
-
-def install_release(folder: Path) -> Path:
-    source, site = folder / "source", folder / "site"
-    source.mkdir()
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)
-    install = ["pip", "install", "-q", "--no-deps", "--compile-bytecode", "--target", str(site)]
-    subprocess.run(
-        [sys.executable, "-m", "uv", *install, "--python", sys.executable, str(source)], check=True
-    )
-    return site

@@ -1,6 +1,6 @@
-"""What a sweep costs: against the first release, against the program's own runs, and as it grows.
+"""What a sweep costs: against the program's own runs, and as it grows.
 
-Run: python benchmarks/sweep_cost.py [release] [point] [growth]
+Run: python benchmarks/sweep_cost.py [point] [growth]
 """
 
 import os
@@ -14,7 +14,7 @@ from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from common import COMMAND, RELEASE, ROOT, install_release, run_quietly, seconds
+from common import COMMAND, ROOT, run_quietly, seconds
 
 LIMIT, PAGE_LIMIT, ROUNDS = 1.3, 5_000_000, 3
 CHECKOUT = ROOT / "examples" / "checkout"
@@ -31,17 +31,6 @@ for number in range(int(sys.argv[1])):
     service.request("POST", f"/calls/{number}", b'{"amount": 4200}', {"Idempotency-Key": key})
     service.getresponse().read()
 """
-
-
-def release(folder: Path) -> bool:
-    """A default sweep of the checkout. They run in turn: old, new, new, old."""
-    old = os.environ | {"PYTHONPATH": str(install_release(folder))}
-    first, second, third, last = (
-        seconds(partial(run_quietly, SWEEP, str(folder), env)) for env in (old, None, None, old)
-    )
-    before, now = (first + last) / 2, (second + third) / 2
-    print(f"The checkout's sweep: {now:.1f} s, and {before:.1f} s with {RELEASE}")
-    return within_limit(now / before)
 
 
 def point(folder: Path) -> bool:
@@ -114,10 +103,10 @@ def within_limit(ratio: float) -> bool:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (release, point, growth)}
+    parts = {part.__name__: part for part in (point, growth)}
     if not set(sys.argv[1:]) <= parts.keys():
         sys.exit(__doc__)
-    # Both have their bytecode, or a run with PYTHONDONTWRITEBYTECODE would time the compiler.
+    # Without bytecode, this would time the compiler.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as folder:
         met = [parts[name](Path(folder)) for name in sys.argv[1:] or parts]

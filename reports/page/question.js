@@ -7,13 +7,11 @@ function questionView(target, index) {
   const harmed = target.trials.filter(({ scenario }) => behind.has(scenario));
   const having = (...verdicts) => target.verdicts
     .filter(([, given]) => verdicts.includes(given[property])).map(([scenario]) => scenario);
-  const judged = having("pass", "fail");
-  const keyed = kind === "keys" ? judged.filter((scenario) => behind.has(scenario)) : [];
   const groups = [
     ["Never tried", "unsupported", having("unsupported")],
     ["Not judged", "unknown", having("unknown", "error")],
-    ["Only a key stopped a repeat", "pass", keyed],
-    ["Not seen", "pass", judged.filter((scenario) => !keyed.includes(scenario))],
+    ["Only a key stopped a repeat", "pass", kind === "keys" ? [...behind] : []],
+    ["Not seen", "pass", having("pass", "fail")],
   ];
   return [
     ...targetHeader(target, text, target.summary),

@@ -80,6 +80,17 @@ def test_a_no_opens_the_trials_behind_it_and_no_other_failure(show, acme):
     expect(page.locator("#view")).not_to_contain_text("it is a list")
 
 
+def test_the_trials_behind_a_no_are_as_many_as_its_sentence_says(show, make):
+    repeat = (Finding("CO", "x", "it was sent again", harm="repeated-request"),)
+    trials = [make.trial(name, EO="pass") for name in "ab"]
+    trials.append(make.trial("race", CO="fail", findings=repeat))
+    page = show(make.results(*trials), "#target=acme/sync&question=twice")
+    expect(page.locator("#view .answer")).to_contain_text("Not seen in 2 trials. In 1 trial, only")
+    expect(page.locator(".behind h2")).to_have_text(
+        ["Only a key stopped a repeat in 1 trial", "Not seen in 2 trials"]
+    )
+
+
 def test_a_framework_has_each_cause_once_with_code_to_copy(show, acme, published):
     page = show(acme, published=published)
     page.get_by_role("link", name="2 causes").click()
