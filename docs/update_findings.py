@@ -1,5 +1,6 @@
 """Writes docs/findings.md from the causes that this project's targets declare."""
 
+import json
 import re
 import textwrap
 import tomllib
@@ -17,10 +18,10 @@ OPENING = """\
 
 <!-- docs/update_findings.py writes this page from each adapter's known_issues.py. -->
 
-These are the causes behind the matrix's failures, at the versions in `constraints.txt` and
-`constraints-newest.txt`. Reports name them by the same ids. A reproduction uses only the framework,
-and exits 0 if the behaviour showed. Advice is proved when a target applies it and passes the
-scenario that fails without it.
+These are the causes behind the matrix's failures, at the versions in `constraints.txt`,
+`constraints-newest.txt` and `package.json`. Reports name them by the same ids. A reproduction uses
+only the framework, and exits 0 if the behaviour showed. Advice is proved when a target applies it
+and passes the scenario that fails without it.
 
 "Since" names the first release on which a cause shows, each installed with the dependencies of its
 own day. "Or earlier" means that it shows on the oldest release that the adapter supports."""
@@ -35,6 +36,7 @@ def own_targets() -> list[Target]:
 def page() -> str:
     pins = [(ROOT / name).read_text() for name in ("constraints-newest.txt", "constraints.txt")]
     versions = dict(re.findall(r"(?m)^(\S+)==(\S+)", "".join(pins)))
+    versions |= json.loads((ROOT / "package.json").read_text())["devDependencies"]
     causes: dict[str, dict[str, Known]] = {}
     sections: dict[str, list[str]] = {}
     headings: dict[str, str] = {}
@@ -42,7 +44,7 @@ def page() -> str:
         for known in target.known:
             if known.id and not target.workaround_for:
                 if known.id not in causes:
-                    package = re.split(r"[^\w.-]", target.requires[0])[0]
+                    package = re.findall(r"@?[\w./-]+", target.requires[0].removeprefix("npm:"))[0]
                     heading = f"## {package} {versions.get(package, '')}".strip()
                     headings.setdefault(target.framework, heading)
                     sections.setdefault(target.framework, []).append(known.id)

@@ -8,7 +8,7 @@ from resume_conformance.reports.standing import Standing
 _PACKAGE = Path(__file__).parent.parent
 # Paths come from results, which anyone may have written, so no other file can be named.
 _RECIPE = re.compile(r"adapters/\w+/\w*recipe\w*\.py", re.ASCII)
-_REPRODUCTION = re.compile(r"examples/reproductions/\w+\.py", re.ASCII)
+_REPRODUCTION = re.compile(r"examples/reproductions/\w+\.(py|mjs)", re.ASCII)
 
 
 def shipped_file(path: str) -> Path | None:

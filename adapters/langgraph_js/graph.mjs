@@ -1,6 +1,15 @@
 // A workflow as a `StateGraph` of LangGraph.js, on `SqliteSaver`.
 
-import { Command, END, interrupt, Send, START, StateGraph, task } from "@langchain/langgraph";
+import {
+  Command,
+  END,
+  interrupt,
+  Send,
+  START,
+  StateGraph,
+  StateSchema,
+  task,
+} from "@langchain/langgraph";
 import { finished, parked } from "#resume-conformance";
 import { stateSchema } from "#resume-conformance/zod";
 import { damageNewest, openSaver } from "./store.mjs";
@@ -117,8 +126,11 @@ function breakpoints(run) {
  * @param {Run} run @param {Link[]} links @param {string[]} [writes]
  */
 function stateGraph(run, links, writes) {
+  // A plain Zod object would do too, but its defaults would be ignored.
+  /** @param {string[]} [names] */
+  const schema = (names) => new StateSchema(/** @type {any} */ (stateSchema(run, names).shape));
   /** @type {any} */
-  const builder = new StateGraph({ state: stateSchema(run), output: stateSchema(run, writes) });
+  const builder = new StateGraph({ state: schema(), output: schema(writes) });
   for (const { name, node } of links) {
     if (node.type === "nested")
       builder.addNode(name, stateGraph(run, node.links, node.writes).compile());

@@ -24,7 +24,8 @@ def test_each_extra_has_a_minimum_and_each_target_has_that_of_an_extra():
     extras = minimums(r for name in EXTRAS.keys() - {"test", "lint"} for r in EXTRAS[name])
     assert [name for name, minimum in extras if minimum is None] == []
     found = discover(None)
-    needed = minimums(r for id_ in found.built_in for r in found.targets[id_].requires)
+    targets = [found.targets[id_] for id_ in found.built_in]
+    needed = minimums(r for target in targets if not target.on_node for r in target.requires)
     # Only the functional API of this framework is newer than its extra's minimum.
     assert needed - extras == {("agent-framework-core", "1.20.0")}
 
