@@ -101,6 +101,8 @@ function outcome(run, { error, finishReason, suspendPayload, runId }) {
   // A run that is aborted ends with no error.
   run.signal.throwIfAborted();
   if (finishReason !== "suspended") return finished();
-  const { args, toolCallId } = suspendPayload;
+  // A sub-agent's call comes inside that of its supervisor, whose id is the one to answer.
+  const { args } = suspendPayload.suspendPayload ?? suspendPayload;
+  const { toolCallId } = suspendPayload;
   return parked([{ prompt: args.order, address: { runId, toolCallId } }]);
 }

@@ -28,6 +28,7 @@ export default class Workflow {
   ];
   lacks = {
     "questions-at-once": "a step is suspended once at a time",
+    "fork-with-answer": "`timeTravel` takes `resumeData` only for a step that is suspended",
     breakpoint: "a run pauses only where a step calls `suspend`",
   };
   recoveryDelay = Number(process.env.MASTRA_AGENT_THREAD_LEASE_TTL_MS) / 1000;
@@ -73,11 +74,6 @@ export default class Workflow {
   /** @param {Run} run @param {Asked} asked */
   fork(run, asked) {
     return this.call(run, "timeTravel", { step: asked.address.step });
-  }
-
-  /** @param {Run} run @param {Asked} asked @param {string} answer */
-  forkWithAnswer(run, asked, answer) {
-    return this.call(run, "timeTravel", { step: asked.address.step, resumeData: { answer } });
   }
 
   /** @param {Run} run @param {Damage} damage */

@@ -97,7 +97,7 @@ function resultOf(outcome, run, origin) {
     return { status, questions: questions.map((asked) => run.checked(asked)) };
   }
   throw new AdapterMistake(
-    `${origin} returned ${inspect(outcome).slice(0, 100)}. ` +
+    `${origin} returned ${inspect(outcome, { breakLength: Infinity }).slice(0, 100)}. ` +
       "Return finished(state), parked(one or more questions) or failed(reason).",
   );
 }

@@ -119,7 +119,7 @@ export class WorkerRun {
     const [, question = ""] = /^(\w+)\|\d+\|/.exec(asked?.prompt) ?? [];
     if (!Object.hasOwn(this.#info.layout.questions, question)) {
       throw new AdapterMistake(
-        `parked() holds ${inspect(asked).slice(0, 100)}. Give it { prompt: the text of ` +
+        `parked() holds ${JSON.stringify(asked)?.slice(0, 100)}. Give it { prompt: the text of ` +
           "run.prompt() }, or for an agent { prompt: the order of a call that needs approval }.",
       );
     }
