@@ -32,6 +32,7 @@ Ability: TypeAlias = Literal[
     "breakpoint",
     "changing-question",
     "renamed-step",
+    "cancel",
     "retries",
     "handoff",
 ]
@@ -66,6 +67,7 @@ ABILITIES: dict[Ability, str] = {
     "breakpoint": "a static breakpoint before a step",
     "changing-question": "a question whose text differs each time that it is asked",
     "renamed-step": "loading a run into code in which a step has another name",
+    "cancel": "stopping a run by cancelling the call that runs it",
     "retries": "the framework's own retries, above those of the model's client",
     "handoff": "an agent that hands the conversation to another",
 }

@@ -43,6 +43,7 @@ _RACE: tuple[Ability, ...] = ("concurrent-replies",)
 _TYPED: tuple[Ability, ...] = ("typed-state",)
 _STREAM: tuple[Ability, ...] = ("streaming",)
 _MESSAGE: tuple[Ability, ...] = ("new-message",)
+_CANCEL: tuple[Ability, ...] = ("new-message", "cancel")
 
 KINDS: dict[str, Kind] = {
     "kill-on-entry": Kind("step", "crash", "crash", "a crash on entering {at}", _KILL),
@@ -112,6 +113,13 @@ KINDS: dict[str, Kind] = {
         "a crash after {at}'s call with the store lagging",
         _WRITE + _KILL,
     ),
+    "lagging-start": Kind(
+        "call",
+        "by-name",
+        "crash",
+        "a crash after {at}'s call with the store lagging from its first write",
+        _WRITE + _KILL,
+    ),
     "slow-call": Kind(
         "call",
         "timing",
@@ -143,14 +151,14 @@ KINDS: dict[str, Kind] = {
     ),
     "sigterm-in-call": Kind("call", "by-name", "crash", "SIGTERM during {at}'s call", _KILL),
     "cancel-then-message": Kind(
-        "call", "by-name", "crash", "a cancel during {at}'s call, and a new message", _MESSAGE
+        "call", "by-name", "crash", "a cancel during {at}'s call, and a new message", _CANCEL
     ),
     "close-then-message": Kind(
         "call",
         "by-name",
         "crash",
         "a stream that was closed during {at}'s call, and a new message",
-        _MESSAGE + _STREAM,
+        _CANCEL + _STREAM,
     ),
     "message-after-end": Kind("run", "by-name", "pause", "a new message", _MESSAGE),
     "partial-answer": Kind("question", "by-name", "fault", "an answer to {at} alone"),
@@ -201,6 +209,7 @@ STOPS = {
 }
 ONLY_FOR_AGENTS = (
     *STOPS,
+    "lagging-start",
     "kill-then-message",
     "message-after-end",
     "partial-answer",
@@ -208,6 +217,7 @@ ONLY_FOR_AGENTS = (
 )
 # The faults that harm the store of a parked run, and how.
 RUINS: dict[str, Aftermath] = {"reply-to-missing-run": "erase", "reply-to-damaged-run": "cut"}
+LAGS = ("lagging-store", "lagging-start")
 WRITE_KILLS = ("kill-before-write", "kill-after-write")
 RACES = (
     "racing-replies",

@@ -33,7 +33,14 @@ from resume_conformance import (
 
 
 class AgentFrameworkAgent(AgentAdapter):
-    supports = ("streaming", "concurrent-replies", "write-faults", "named-start", "typed-state")
+    supports = (
+        "streaming",
+        "concurrent-replies",
+        "write-faults",
+        "named-start",
+        "typed-state",
+        "cancel",
+    )
     lacks: Mapping[Ability, str] = {
         "kill-in-step": "a session is saved between runs; for crashes the docs refer to workflows "
         "and to Durable Task",

@@ -38,6 +38,7 @@ _KNOWN = (
         ["LV"],
         "Keep the ids of the open approval requests, and drop an answer to any other.",
         codes=["history-refused"],
+        faults=["duplicate-reply"],
         id="agent-framework-stale-answer",
         since=_OLDEST,
         title="A stale answer spoils a session that waits for another",
@@ -51,16 +52,29 @@ _KNOWN = (
     Known(
         ["EO"],
         "Derive idempotency keys from your own data, such as an order's number.",
-        faults=["kill-then-message"],
+        faults=["*-then-message"],
         id="agent-framework-run-unsaved",
         since=_OLDEST,
-        title="A crash loses an agent's whole run",
+        title="A crash or a cancel loses an agent's whole run",
         explanation="""The session is saved after a run. When the user writes again after a crash,
         the model cannot know that a tool has run, and calls it again with a new id. We found no
         report of this.""",
         example="agent/new-message",
         reproduction=_SCRIPT,
     ),
+)
+_CALL_SAVED_ALONE = Known(
+    ["LV"],
+    "Before you send a message, give each call in the history that has no result an error as one.",
+    codes=["history-refused"],
+    faults=["*-then-message"],
+    id="agent-framework-call-saved-alone",
+    title="With a save after each model call, a crash or a cancel in a tool spoils the session",
+    explanation="""With `require_per_service_call_history_persistence`, the model's call is saved
+    before its tool runs, so it is not made twice. But nothing gives it a result afterwards, and
+    OpenAI's API refuses each later message with a 400.""",
+    example="agent/new-message",
+    reproduction=_SCRIPT,
 )
 
 AGENT = agent_target(
@@ -85,5 +99,6 @@ AGENT_PER_CALL = replace(
     id="agent-framework/agent-per-call",
     summary="As agent-framework/agent, with a FileHistoryProvider that saves after each model call",
     options={"per_call": True},
+    known=(_KNOWN[0], _CALL_SAVED_ALONE),
     default=False,
 )

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import is_dataclass
+from enum import Enum
 from typing import Any, get_args
 
 from agent_framework import FileCheckpointStorage
@@ -45,9 +47,11 @@ class Storage(FileCheckpointStorage):
 def _models_in(annotation: Any) -> Iterator[type]:
     """The application's own classes, which the docs say to allow."""
     inner = get_args(annotation)
-    if not inner and isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-        inner = tuple(field.annotation for field in annotation.model_fields.values())
+    if not inner and isinstance(annotation, type):
+        if issubclass(annotation, BaseModel | Enum) or is_dataclass(annotation):
+            yield annotation
+        if issubclass(annotation, BaseModel):
+            inner = tuple(field.annotation for field in annotation.model_fields.values())
     for each in inner:
         yield from _models_in(each)
 

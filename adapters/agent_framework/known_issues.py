@@ -77,6 +77,18 @@ _NO_STEP_RESULTS = Known(
     example="linear/stateless-checkpoint",
     reproduction=f"{_SCRIPTS}functional_stateless.py",
 )
+_KEYS_BECOME_TEXT = Known(
+    ["CV"],
+    "Use only text as the keys of a dict that is saved.",
+    codes=["value-changed"],
+    shapes=["value:nested-containers"],
+    id="agent-framework-keys-become-text",
+    title="The number keys of a step's result come back as text",
+    explanation="""A checkpoint is JSON, and a dict's keys are turned into text with no error. After
+    a restore, `{7: ...}` from a `@step` is `{"7": ...}`.""",
+    example="values/nested-containers",
+    reproduction=f"{_SCRIPTS}keys_become_text.py",
+)
 
 FILE = (_RACING, _WRITE_FAILS, _SUPERSTEP, _STATELESS)
-FUNCTIONAL = (_RACING, _NO_STEP_RESULTS)
+FUNCTIONAL = (_RACING, _NO_STEP_RESULTS, _KEYS_BECOME_TEXT)

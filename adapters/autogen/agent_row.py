@@ -7,7 +7,7 @@ _UNSAVED = Known(
     ["PC", "EO", "LV"],
     "Save each answer of the model before its tools run, and each result before the model sees it. "
     "After a crash, run the task again with those in place of new calls.",
-    faults=["kill-during-call", "kill-then-message"],
+    faults=["kill-during-call", "sigterm-in-call", "*-then-message"],
     id="autogen-call-unsaved",
     since="autogen-agentchat 0.7.0 or earlier",
     title="An agent's tool call that is cut short cannot be taken up again",

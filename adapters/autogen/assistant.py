@@ -14,14 +14,11 @@ from resume_conformance import (
     Ability,
     AgentAdapter,
     AgentRun,
-    Damage,
     Finished,
     Outcome,
     Tool,
-    damage_newest_file,
 )
 
-STATE = "agent_state.json"
 _MODEL = ModelInfo(
     vision=False,
     function_calling=True,
@@ -32,10 +29,13 @@ _MODEL = ModelInfo(
 
 
 class Assistant(AgentAdapter):
-    supports = frozenset({"streaming", "handoff", "typed-state"})
+    supports = frozenset({"streaming", "handoff", "typed-state", "cancel"})
     lacks: Mapping[Ability, str] = {
         "questions": "a tool call cannot wait for an approval in a state that can be saved",
-        "write-faults": "AutoGen hands its state to the application, which owns the storage",
+        **dict.fromkeys(
+            ("write-faults", "damage-store", "erase-store"),
+            "AutoGen hands its state to the application, which owns the storage",
+        ),
         "retries": "a failed model request is retried only by its client",
     }
 
@@ -55,10 +55,7 @@ class Assistant(AgentAdapter):
             self.agent = Swarm([first, second], max_turns=1)
         else:
             self.agent = agent("agent", run.tools)
-        self.saved = run.store / STATE
-
-    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
-        return damage_newest_file(run.store, STATE, damage, "llm_context")
+        self.saved = run.store / "agent_state.json"
 
     async def start(self, run: AgentRun) -> Outcome:
         return await self._take_turns(run.message)

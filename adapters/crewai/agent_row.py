@@ -24,9 +24,14 @@ _STARTS_OVER = Known(
     workaround=_RECIPE,
 )
 _IN_BACKGROUND = [
-    replace(cause, example="agent/lagging-store", workaround=_RECIPE)
+    replace(cause, faults=["lagging-*"], example="agent/lagging-start", workaround=_RECIPE)
     for cause in CHECKPOINTED_FLOW
     if cause.id == "crewai-checkpoint-in-background"
+]
+_RACE = [
+    replace(cause, workaround=_RECIPE)
+    for cause in CHECKPOINTED_FLOW
+    if cause.id == "crewai-checkpoint-race"
 ]
 
 AGENT = agent_target(
@@ -38,7 +43,7 @@ AGENT = agent_target(
         "start": 'Agent(checkpoint=CheckpointConfig(on_events=["*"])).kickoff(message)',
         "recover": "Agent.from_checkpoint(CheckpointConfig(restore_from=newest)).kickoff(message)",
     },
-    known=(_STARTS_OVER, *_IN_BACKGROUND),
+    known=(_STARTS_OVER, *_IN_BACKGROUND, *_RACE),
     user_must=("Checkpoint on every event: by default an Agent by itself writes none.",),
 )
 AGENT_WITH_RECIPE = AGENT.workaround(

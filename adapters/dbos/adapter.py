@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
-from dbos import DBOS, DBOSClient, SetWorkflowID, run_dbos_database_migrations
+from dbos import DBOS, DBOSClient, SetWorkflowID
 
 from resume_conformance import (
     Ability,
@@ -18,10 +19,9 @@ from resume_conformance import (
     Parked,
     Run,
 )
-from resume_conformance.adapters.dbos import store
-from resume_conformance.adapters.dbos.workflows import POLL_SECONDS, QUEUE, WAITS_FOR, Workflows
+from resume_conformance.adapters.dbos import releases, store
+from resume_conformance.adapters.dbos.workflows import WAITS_FOR, Workflows
 
-_APPLICATION = "conformance"
 _ACTIVE = ("PENDING", "ENQUEUED")
 
 # Where a question waits: the id of each workflow from the root down, and the step that it is at.
@@ -63,15 +63,13 @@ class DBOSAdapter(Adapter):
 
     @cached_property
     def _client(self) -> DBOSClient:
-        return DBOSClient(system_database_url=self._url, application_name=_APPLICATION)
+        return releases.client(self._url)
 
     def start(self, run: Run) -> None:
-        # A queue that is registered after launch is noticed only a second later.
-        run_dbos_database_migrations(self._url)
-        self._client.register_queue(QUEUE, polling_interval_sec=POLL_SECONDS)
+        releases.register_queue(self._url)
         workflows = self._launch(run)
         with SetWorkflowID(run.id):
-            DBOS.enqueue_workflow(QUEUE, workflows.main, {})
+            workflows.enqueue(workflows.main, {})
 
     def recover(self, run: Run) -> None:
         if any(run.store.iterdir()):
@@ -90,7 +88,8 @@ class DBOSAdapter(Adapter):
         replaced: dict[str, str] = {}
         for workflow_id, step in reversed(asked.address):
             with SetWorkflowID(fork_id := f"{run.id}-fork-{uuid4()}"):
-                DBOS.fork_workflow(workflow_id, step, replacement_children=replaced)
+                children: dict[str, Any] = {"replacement_children": replaced} if replaced else {}
+                DBOS.fork_workflow(workflow_id, step, **children)
             replaced = {workflow_id: fork_id}
         _newest_fork(run).write_text(fork_id)
 
@@ -114,11 +113,11 @@ class DBOSAdapter(Adapter):
     def _launch(self, run: Run) -> Workflows:
         DBOS(
             config={
-                "name": _APPLICATION,
+                "name": releases.APPLICATION,
                 "system_database_url": self._url,
                 # By default it is a hash, and an upgrade would leave parked runs to the old code.
                 "application_version": "1",
-                "notification_listener_polling_interval_sec": POLL_SECONDS,
+                "notification_listener_polling_interval_sec": releases.POLL_SECONDS,
                 "log_level": "WARNING",
             }
         )

@@ -6,9 +6,8 @@ from typing import Any
 from dbos import DBOS
 
 from resume_conformance import Link, Nested, Run, Step
+from resume_conformance.adapters.dbos import releases
 
-QUEUE = "runs"
-POLL_SECONDS = 0.03
 # The event in which a workflow publishes what it waits for: its prompts, or its children's ids.
 WAITS_FOR = "waits-for"
 _ANSWER_SECONDS = 24 * 3600
@@ -20,7 +19,7 @@ class Workflows:
     """Registers the run's functions with DBOS. `main` is the one to start."""
 
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self._run, self.enqueue = run, releases.enqueuer()
         self._steps = {name: self._step(step) for name, step in run.steps().items()}
         self._children: dict[str, Callable[[Mapping[str, Any]], Fields]] = {}
         """The child workflow of each branch and sub-workflow, by the name of its first node."""
@@ -77,7 +76,7 @@ class Workflows:
         return written
 
     def _delegate(self, children: Sequence[str], state: Mapping[str, Any]) -> Fields:
-        handles = [DBOS.enqueue_workflow(QUEUE, self._children[name], state) for name in children]
+        handles = [self.enqueue(self._children[name], state) for name in children]
         DBOS.set_event(WAITS_FOR, [handle.get_workflow_id() for handle in handles])
         written: Fields = {}
         for handle in handles:

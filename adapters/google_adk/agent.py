@@ -45,6 +45,7 @@ class ADKAgent(AgentAdapter):
         "write-faults",
         "named-start",
         "typed-state",
+        "cancel",
         "retries",
     )
     lacks: Mapping[Ability, str] = {
@@ -104,8 +105,10 @@ class ADKAgent(AgentAdapter):
         mode = StreamingMode.SSE if run.streaming else StreamingMode.NONE
         given["run_config"] = RunConfig(streaming_mode=mode)
         events = [e async for e in self.runner.run_async(user_id="u", session_id=run.id, **given)]
-        if errors := [event for event in events if event.error_code]:
-            return Failed(f"{errors[-1].error_code}: {errors[-1].error_message}")
+        # An error that a retry got past is among the events too.
+        news = [event for event in events if event.error_code or event.content]
+        if news and news[-1].error_code:
+            return Failed(f"{news[-1].error_code}: {news[-1].error_message}")
         asked = _open_confirmations(await self._saved_events(run))
         return Parked(asked) if asked else Finished(None)
 

@@ -4,6 +4,7 @@ from resume_conformance import Known
 
 _OLDEST = "google-adk 2.10.0 or earlier"
 _SCRIPT = "examples/reproductions/google_adk_calls_again.py"
+_UNCHECKED = "examples/reproductions/google_adk_unchecked.py"
 
 KNOWN = (
     Known(
@@ -34,5 +35,42 @@ KNOWN = (
         reports of the 400 that leaving it out prevents, and none of the repeated call.""",
         example="agent/new-message",
         reproduction=_SCRIPT,
+    ),
+    Known(
+        ["EO", "LV"],
+        "Keep tools that need confirmation on agents that cannot transfer, or have the model make "
+        "one call in each turn.",
+        codes=["effect-missing", "false-finish"],
+        shapes=["handoff"],
+        id="google-adk-transfer-drops-confirmation",
+        title="A transfer in the same turn drops a request for confirmation",
+        explanation="""When one answer of the model has both a call that needs confirmation and
+        `transfer_to_agent`, the transfer goes ahead. Nobody is asked, the tool never runs, and the
+        invocation ends as if all were done.""",
+        example="agent/approval-beside-handoff",
+        reproduction=_UNCHECKED,
+    ),
+    Known(
+        ["CV"],
+        "Validate a tool's arguments in its body, or in a before_tool_callback.",
+        codes=["invalid-seen"],
+        id="google-adk-arguments-unchecked",
+        title="A tool runs on arguments of the wrong type",
+        explanation="A `FunctionTool` that declares a `str` is called with the model's list.",
+        example="agent/invalid-arguments",
+        reproduction=_UNCHECKED,
+    ),
+    Known(
+        ["CV"],
+        "Before you resume, check that the newest event has an invocation_id.",
+        codes=["silent-restart"],
+        faults=["empty"],
+        id="google-adk-empty-event",
+        title="After an event is emptied, recovery repeats a finished call",
+        explanation="""An event that holds `{}` loads with no error, and its `invocation_id` is
+        empty. `run_async` with that id begins another invocation. The call whose result the event
+        held is left out of the request, so the model makes it again.""",
+        example="agent/empty-checkpoint",
+        reproduction=_UNCHECKED,
     ),
 )

@@ -42,6 +42,7 @@ class LangChainAgent(AgentAdapter):
         "write-faults",
         "named-start",
         "typed-state",
+        "cancel",
         "retries",
     )
     lacks: Mapping[Ability, str] = {

@@ -26,6 +26,17 @@ _ALL = (
         for cause in LANGGRAPH["async"]
         if cause.id == "langgraph-breakpoint-passed"
     ),
+    *(
+        replace(
+            cause,
+            properties=["EO", "LV"],
+            faults=["lagging-start"],
+            example="agent/lagging-start",
+            workaround=_RECIPE,
+        )
+        for cause in LANGGRAPH["async"]
+        if cause.id == "langgraph-async-unsaved"
+    ),
     Known(
         ["EO", "LV"],
         "Add a wrap_model_call middleware that raises if the model stopped at its token limit.",
@@ -59,9 +70,10 @@ _ALL = (
         id="langchain-cut-call-runs",
         since=_OLDEST,
         title="A tool runs on half of its arguments",
-        explanation="""When the model's stream ends inside a tool call, the JSON that has arrived is
-        completed by a guess. `{"order": "10` becomes a valid call for order 10, where the model
-        meant order 1042, and nothing raises.""",
+        explanation="""When the model's stream ends cleanly inside a tool call, as through a proxy
+        that gives up, the JSON that has arrived is completed by a guess. `{"order": "10` becomes a
+        valid call for order 10, where the model meant order 1042, and nothing raises. When the
+        connection drops, the client raises, and no tool runs.""",
         example="agent/stream-cut",
         reproduction=f"{_SCRIPTS}cut_stream.py",
         upstream_report="https://github.com/langchain-ai/langchain/issues/39275",
@@ -85,10 +97,10 @@ _ALL = (
         ["LV"],
         "Before you add a message, finish the interrupted run with invoke(None, config).",
         codes=["history-refused"],
-        faults=["kill-then-message"],
+        faults=["*-then-message"],
         id="langchain-message-after-crash",
         since=_OLDEST,
-        title="After a crash in a tool, a new message spoils the thread",
+        title="After a crash or a cancel in a tool, a new message spoils the thread",
         explanation="""New input drops the tool's pending task and keeps the model's call. The
         message is saved behind a call that has no result, which OpenAI's and Anthropic's APIs
         refuse with a 400. We found no report of this in LangChain's own tracker.""",
@@ -97,5 +109,44 @@ _ALL = (
         workaround=_RECIPE,
     ),
 )
+_STALE_YES = Known(
+    ["CO"],
+    'Answer with Command(resume={interrupt_id: {"decisions": [...]}}), so that a stale answer '
+    "reaches no other interrupt.",
+    codes=["answer-strayed"],
+    id="langchain-stale-yes",
+    title="A repeated yes approves the next tool call",
+    explanation="""`Command(resume={"decisions": [...]})`, the form in the middleware's own example,
+    names no call. It answers whichever interrupt is open, so a second yes to a mail pays a
+    refund.""",
+    example="agent/stale-reply",
+    reproduction=f"{_SCRIPTS}answers.py",
+    workaround=_RECIPE,
+)
+_ANSWER_UNSAVED = Known(
+    ["CO", "LV"],
+    "Save each answer yourself, and give it again after a crash. Use the tool call's id as an "
+    "idempotency key, since the tool then runs again.",
+    codes=["answer-lost", "still-waiting"],
+    id="langchain-per-call-answer-unsaved",
+    title="In `per_call` mode, a crash in an approved tool loses the approval",
+    explanation="""The approval and the tool share one task, and an answer that names its interrupt
+    is saved only when that task ends. Recovery asks again about a call that may have taken effect,
+    and edited arguments are gone.""",
+    example="agent/kill-after-reply",
+    reproduction=f"{_SCRIPTS}answers.py",
+)
 
-KNOWN = {"agent": _ALL, "sync": _ALL, "per-call": _ALL}
+
+def _without(*ids: str) -> tuple[Known, ...]:
+    return tuple(cause for cause in _ALL if cause.id not in ids)
+
+
+KNOWN = {
+    "agent": (*_ALL, _STALE_YES),
+    "sync": (*_without("langgraph-async-unsaved"), _STALE_YES),
+    "per-call": (
+        *_without("langgraph-async-unsaved", "langchain-short-answer-sticks"),
+        _ANSWER_UNSAVED,
+    ),
+}

@@ -132,6 +132,19 @@ _TUPLE = Known(
     reproduction=f"{_SCRIPTS}tuple_becomes_list.py",
     workaround=_RECIPE,
 )
+_DERIVED_FIELD = Known(
+    ["CV"],
+    "Make a derived field of a dataclass a property, or let the constructor take it.",
+    codes=["value-changed", "value-dropped"],
+    shapes=["value:derived-field"],
+    id="langgraph-dataclass-not-rebuilt",
+    title="A dataclass with a derived field comes back as a dict, or as `None`",
+    explanation="""The serializer passes every field to the constructor, also one with `init=False`,
+    and only logs the error. The node then gets a plain dict. With langgraph-checkpoint 4.2.0 it
+    gets `None`, so a step that checks for the value is silently skipped.""",
+    example="values/derived-field",
+    reproduction=f"{_SCRIPTS}derived_field.py",
+)
 _STARTED_TWICE = Known(
     ["PC", "EO"],
     "Hold a lock on the thread_id, and send the input only if get_state finds no checkpoint.",
@@ -331,7 +344,7 @@ def _unproved(*causes: Known) -> tuple[Known, ...]:
 
 _DEPLOYED = (_STARTED_TWICE, _RENAMED)
 _ANSWERS = (_OVERLAP, _STRAY, _LOST_THREAD, *_DEPLOYED)
-_GRAPH = (*_ANSWERS, _FORK, _INVALID, _ROUTER, _SUBGRAPH_WRITE, _TUPLE, _BREAKPOINT)
+_GRAPH = (*_ANSWERS, _FORK, _INVALID, _ROUTER, _SUBGRAPH_WRITE, _TUPLE, _DERIVED_FIELD, _BREAKPOINT)
 _SAVER = (_SAVER_LOST_ALL, _SAVER_LOST_TASK, _SAVER_STALE)
 
 KNOWN = {
@@ -346,9 +359,13 @@ KNOWN = {
         replace(_EXIT, codes=["refused"], errors=["EmptyInputError"]),
     ),
     "memory": (_MEMORY,),
-    "functional": (*_unproved(*_ANSWERS, _TUPLE), _TASKS_UNSAVED, _NESTED_ENTRYPOINT),
+    "functional": (
+        *_unproved(*_ANSWERS, _TUPLE, _DERIVED_FIELD),
+        _TASKS_UNSAVED,
+        _NESTED_ENTRYPOINT,
+    ),
     "remit": (
-        *_unproved(replace(_STRAY, example=""), _LOST_THREAD, _ROUTER, _TUPLE),
+        *_unproved(replace(_STRAY, example=""), _LOST_THREAD, _ROUTER, _TUPLE, _DERIVED_FIELD),
         *_unproved(*_DEPLOYED, _BREAKPOINT),
         _REMIT_CLAIM,
         _REMIT_GAPS,

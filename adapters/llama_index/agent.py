@@ -24,17 +24,14 @@ from resume_conformance import (
     AgentAdapter,
     AgentRun,
     Asked,
-    Damage,
     Decision,
     Finished,
     Outcome,
     Parked,
     Tool,
-    damage_newest_file,
 )
 from resume_conformance.adapters.llama_index.snapshot import Marker
 
-SNAPSHOT = "snapshot.json"
 # An agent's memory needs it, and each worker would read its tables again.
 get_tokenizer()
 
@@ -49,7 +46,7 @@ class Answer(HumanResponseEvent):
 
 
 class LlamaIndexAgent(AgentAdapter):
-    supports = frozenset({"streaming", "handoff", "typed-state"})
+    supports = frozenset({"streaming", "handoff", "typed-state", "cancel"})
     lacks: Mapping[Ability, str] = {
         "edited-arguments": "the tool itself asks, so an edit would be the application's own code",
         "sub-agent": "an agent that runs inside a tool keeps a context of its own, which the outer "
@@ -59,7 +56,9 @@ class LlamaIndexAgent(AgentAdapter):
         "retries": "an agent's steps take no retry policy",
         "named-start": "no id finds a snapshot, so a second start is another run",
         "concurrent-replies": "storage is left to the application",
-        "write-faults": "storage is left to the application",
+        **dict.fromkeys(
+            ("write-faults", "damage-store", "erase-store"), "storage is left to the application"
+        ),
     }
 
     def open(self, run: AgentRun) -> None:
@@ -76,10 +75,7 @@ class LlamaIndexAgent(AgentAdapter):
             self.agent = AgentWorkflow([first, second], root_agent="first")
         else:
             self.agent = agent(run.tools)
-        self.saved = run.store / SNAPSHOT
-
-    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
-        return damage_newest_file(run.store, SNAPSHOT, damage, "state")
+        self.saved = run.store / "snapshot.json"
 
     async def start(self, run: AgentRun) -> Outcome:
         return await self._follow(self.agent.run(run.message))

@@ -66,12 +66,23 @@ _KNOWN = (
         since=_OLDEST,
         title="A tool runs though its arguments never arrived",
         explanation="""When the model's stream ends cleanly inside a tool call, or the model runs
-        out of tokens there, the JSON that has arrived is completed by a guess.
-        The tool gets `None` for the unfinished argument, whatever its type,
-        and nothing raises. We found no report of this.""",
+        out of tokens there, the JSON that has arrived is completed by a guess. The tool gets `None`
+        for the unfinished argument, whatever its type, and nothing raises. When the connection
+        drops, the client raises, and no tool runs. We found no report of this.""",
         example="agent/stream-cut",
         reproduction=f"{_SCRIPTS}cut_stream.py",
         workaround=_RECIPE,
+    ),
+    Known(
+        ["CV"],
+        "Validate a tool's arguments in its body, as with Pydantic's validate_call.",
+        codes=["invalid-seen"],
+        id="llama-index-arguments-unchecked",
+        title="A tool runs on arguments of the wrong type",
+        explanation="""A tool's schema is shown to the model, and its answer is not checked against
+        it. A function that declares a `str` is called with the model's list.""",
+        example="agent/invalid-arguments",
+        reproduction=f"{_SCRIPTS}cut_stream.py",
     ),
 )
 

@@ -27,7 +27,15 @@ PAUSED = "run_state.json"
 
 
 class OpenAIAgent(AgentAdapter):
-    supports = ("sub-agent", "streaming", "named-start", "handoff", "typed-state", "retries")
+    supports = (
+        "sub-agent",
+        "streaming",
+        "named-start",
+        "handoff",
+        "typed-state",
+        "cancel",
+        "retries",
+    )
     lacks: Mapping[Ability, str] = {
         "kill-in-step": "the SDK documents no recovery from a crash, and refers to its "
         "integrations with durable engines",
@@ -35,6 +43,7 @@ class OpenAIAgent(AgentAdapter):
         "breakpoint": "a run pauses only for an approval",
         "repeated-replies": "the application stores the RunState, and must use it only once",
         "concurrent-replies": "the docs forbid resuming one RunState concurrently",
+        "erase-store": "the application stores the RunState, and nothing looks for it by id",
         "fork": "a session cannot be taken back to a RunState",
     }
 

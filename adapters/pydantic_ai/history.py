@@ -20,7 +20,7 @@ MESSAGES = "messages.json"
 
 
 class SavedHistory(AgentAdapter):
-    supports = ("edited-arguments", "streaming", "typed-state")
+    supports = ("edited-arguments", "streaming", "typed-state", "cancel")
     lacks: Mapping[Ability, str] = {
         "kill-in-step": "for crashes the docs refer to durable execution: see pydantic-ai/dbos",
         **agent.LACKS,

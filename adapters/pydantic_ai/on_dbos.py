@@ -32,6 +32,7 @@ class OnDBOS(AgentAdapter):
     )
     lacks: Mapping[Ability, str] = {
         **agent.LACKS,
+        "cancel": "a workflow outlives the call that started it",
         "concurrent-replies": "each answer is run by the process that takes it, and DBOS on SQLite "
         "is for one such process",
     }

@@ -220,7 +220,15 @@ CONTROLS = (
     Control(
         "agent-unsaved-turn",
         "Runs a tool before the model's answer is saved.",
-        dict.fromkeys(("agent/kill-in-tool", "agent/lagging-store", "agent/new-message"), _DOUBLED),
+        dict.fromkeys(
+            (
+                "agent/kill-in-tool",
+                "agent/lagging-store",
+                "agent/lagging-start",
+                "agent/new-message",
+            ),
+            _DOUBLED,
+        ),
     ),
     Control(
         "agent-saves-at-pause",

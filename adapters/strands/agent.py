@@ -33,6 +33,7 @@ class StrandsAgent(AgentAdapter):
         "write-faults",
         "named-start",
         "typed-state",
+        "cancel",
     )
     lacks: Mapping[Ability, str] = {
         "edited-arguments": "an approval takes only a yes or a no",

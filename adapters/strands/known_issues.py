@@ -39,7 +39,7 @@ _ANSWER_UNSAVED = Known(
 _UNSAVED = Known(
     ["PC", "EO", "LV"],
     'Pass save_latest_on="message" to the SnapshotSessionManager.',
-    faults=["kill-*", "lagging-store"],
+    faults=["kill-*", "lagging-*"],
     announced="https://strandsagents.com/docs/api/python/strands.session.snapshot_session_manager/",
     id="strands-invocation-unsaved",
     since=_OLDEST,
@@ -51,10 +51,22 @@ _UNSAVED = Known(
     reproduction=_SCRIPT,
     workaround="strands/per-message",
 )
+_SWARM_RESTARTS = Known(
+    ["PC", "EO"],
+    "Upgrade Strands Agents to 1.51.0 or later.",
+    faults=["kill-*"],
+    shapes=["handoff"],
+    id="strands-swarm-redoes-agent",
+    since="strands-agents 1.48.0 or earlier, and fixed by 1.51.0",
+    title="In older releases, a restored Swarm runs a finished agent again",
+    explanation="""After a crash in the agent that took the handoff, the agent that gave it runs
+    again, and repeats its calls. To see it, run `agent/kill-after-handoff` with
+    `--with 'strands-agents[openai]==1.48.0'`.""",
+)
 
 KNOWN = {
     "snapshot": (_OVERLAP, _ANSWER_UNSAVED, _UNSAVED),
     "per-message": (_OVERLAP, _ANSWER_UNSAVED),
     "checkpointing": (_OVERLAP, _ANSWER_UNSAVED),
-    "file-session": (_OVERLAP, _ANSWER_UNSAVED),
+    "file-session": (_OVERLAP, _ANSWER_UNSAVED, _SWARM_RESTARTS),
 }

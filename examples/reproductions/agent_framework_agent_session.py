@@ -1,8 +1,8 @@
-"""Three ways in which an Agent whose session is saved after each run goes wrong.
+"""Ways in which an Agent with a saved session goes wrong.
 
 Two answers at once both run the tool. A crash in a tool leaves no trace of its call. And a stale
 answer or a second message makes the model ask again, which leaves the first request as a call
-with no result.
+with no result. So does a cancel, if the history is saved after each model call.
 """
 
 import asyncio
@@ -14,8 +14,10 @@ from uuid import uuid4
 from agent_framework import (
     Agent,
     BaseChatClient,
+    ChatMiddlewareLayer,
     ChatResponse,
     Content,
+    FileHistoryProvider,
     FileSessionStore,
     FunctionInvocationLayer,
     Message,
@@ -26,7 +28,7 @@ sent: list[str] = []
 unpaired: set[str] = set()
 
 
-class Scripted(FunctionInvocationLayer, BaseChatClient):
+class Scripted(FunctionInvocationLayer, ChatMiddlewareLayer, BaseChatClient):
     """Calls send in two turns, and then ends."""
 
     async def _inner_get_response(self, *, messages: Any, **settings: Any) -> Any:
@@ -80,7 +82,24 @@ async def main() -> bool:
     await request("message", "Go.")
     await request("message", yes(await request("message", "Go.")))
     print(f"After a second message, it was sent {len(unpaired) - stale} more.")
-    return doubled and saved is None and (stale, len(unpaired)) == (1, 2)
+    spoiled = len(unpaired)
+
+    agent = Agent(
+        Scripted(),
+        tools=[tool(send)],
+        context_providers=[FileHistoryProvider(f"{folder}/history")],
+        require_per_service_call_history_persistence=True,
+    )
+    sent.clear()
+    cancelled = asyncio.ensure_future(
+        agent.run("Go.", session=agent.create_session(session_id="1"))
+    )
+    while not sent:
+        await asyncio.sleep(0.01)
+    cancelled.cancel()
+    await agent.run("Are you there?", session=agent.create_session(session_id="1"))
+    print(f"After a cancel, it was sent {len(unpaired) - spoiled} more.")
+    return doubled and saved is None and (stale, spoiled, len(unpaired)) == (1, 2, 3)
 
 
 with TemporaryDirectory() as folder:

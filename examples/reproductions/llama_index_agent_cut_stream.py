@@ -1,6 +1,7 @@
 """The model's answer ends inside a tool call, and the tool runs with None for its argument.
 
-That happens when a stream ends early but cleanly, and when the model runs out of tokens.
+That happens when a stream ends early but cleanly, and when the model runs out of tokens. Nor are
+whole arguments checked: the tool also gets a list for its text.
 """
 
 import asyncio
@@ -21,6 +22,8 @@ class Model(BaseHTTPRequestHandler):
         messages = request["messages"]
         # The model meant {"order": "1042"}.
         function = {"name": "charge", "arguments": '{"order": "10'}
+        if self.path.startswith("/list"):
+            function["arguments"] = '{"order": [10]}'
         cut = {"tool_calls": [{"index": 0, "id": "1", "type": "function", "function": function}]}
         delta = {"role": "assistant", **({"content": "Done."} if messages[1:] else cut)}
         reason = "length" if self.path.startswith("/limit") else None
@@ -39,7 +42,7 @@ def charge(order: str) -> str:
 
 
 async def main(port: int) -> None:
-    for ending, streaming in (("cut", True), ("limit", True), ("limit", False)):
+    for ending, streaming in (("cut", True), ("limit", True), ("limit", False), ("list", False)):
         llm = OpenAI("gpt-4o", api_base=f"http://127.0.0.1:{port}/{ending}", api_key="none")
         await FunctionAgent(llm=llm, tools=[charge], streaming=streaming).run("Pay.")
 
@@ -48,4 +51,4 @@ server = HTTPServer(("127.0.0.1", 0), Model)
 Thread(target=server.serve_forever, daemon=True).start()
 asyncio.run(main(server.server_port))
 print(f"Charged for the orders {charged}.")
-sys.exit(0 if charged == [None] * 3 else 1)
+sys.exit(0 if charged == [None, None, None, [10]] else 1)

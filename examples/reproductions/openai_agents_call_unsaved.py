@@ -1,10 +1,12 @@
 """A session gets a tool call only together with its result, so a crash in the tool leaves no trace.
 
-When the user writes again, the model has no way to know that the tool has run.
+When the user writes again, the model has no way to know that the tool has run. A cancel leaves
+no more than a crash does.
 """
 
 import asyncio
 import sys
+from contextlib import suppress
 from typing import Any
 
 from agents import (
@@ -45,4 +47,16 @@ set_tracing_disabled(True)
 agent = Agent("agent", model=Scripted(), tools=[charge], tool_use_behavior="stop_on_first_tool")
 Runner.run_sync(agent, "Pay.", session=session)
 print(f"A crash in charge would leave this session: {saved_during_charge}")
-sys.exit(0 if [item.get("role") for item in saved_during_charge] == ["user"] else 1)
+
+
+async def cancel_in_charge() -> list[Any]:
+    await session.clear_session()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(Runner.run(agent, "Pay.", session=session), 0.3)
+    return await session.get_items()
+
+
+after_cancel = asyncio.run(cancel_in_charge())
+print(f"A cancel in charge left this one: {after_cancel}")
+roles = [item.get("role") for item in (*saved_during_charge, *after_cancel)]
+sys.exit(0 if roles == ["user", "user"] else 1)

@@ -4,12 +4,15 @@ from resume_conformance.harness.checkers.liveness import finished_correctly
 from resume_conformance.harness.checkers.prefix import lost_state
 from resume_conformance.harness.checkers.trace import Trace, visit
 from resume_conformance.reports.history import Entered, Faulted, Returned, Wrote
+from resume_conformance.scenarios.faults import LAGS
 
 
 def missed_fault(trace: Trace) -> str:
     """Why the run proves nothing, if so."""
     # The other faults on writes fire only at a write, so their absence shows by itself.
-    if trace.faults("lagging-store") and not trace.of(Wrote):
+    # A lag from the start may leave every write unfinished, and the run then cannot finish.
+    lags = LAGS if trace.end.status == "finished" else ("lagging-store",)
+    if trace.faults(*lags) and not trace.of(Wrote):
         return (
             "no write to the store was marked, so none could be held back. Put each write inside "
             '`with run.writing():`, or take "write-faults" out of the adapter\'s `supports`'

@@ -15,6 +15,7 @@ from resume_conformance.scenarios.faults import (
     ENDINGS,
     EXCEPTIONS,
     KINDS,
+    LAGS,
     SIGNALS,
     STOPS,
     WRITE_KILLS,
@@ -62,7 +63,7 @@ class Injector(Hooks):
         self._outage: Counter[WorkerHandle] = Counter()
 
     async def at_entry(self, worker: WorkerHandle, place: Place) -> Proceed | None:
-        if not self._lagging and (lag := self._schedule.find(["lagging-store"])):
+        if not self._lagging and (lag := self._schedule.find(LAGS)):
             self._lagging = worker
             worker.attend(self._lag(worker, lag))
         if self._outage[worker]:
@@ -108,15 +109,16 @@ class Injector(Hooks):
     async def at_return(self, worker: WorkerHandle, place: Place) -> None:
         if fault := self._due(place, "kill-after-call"):
             await self._kill(worker, fault, place)
-        elif worker is self._lagging and self._due(place, "lagging-store"):
+        elif worker is self._lagging and self._due(place, *LAGS):
             self._lag_crash = place
             await asyncio.Event().wait()
 
     async def before_write(self, worker: WorkerHandle) -> Proceed | None:
         self._writes_begun += 1
-        if not self._lagging and (lag := self._schedule.find(["slow-store"])):
-            slow = Faulted(process=worker.name, text="the store's writes begin to lag")
-            self._pool.ledger.add(self._schedule.fire(lag, slow))
+        if not self._lagging and (lag := self._schedule.find(["slow-store", "lagging-start"])):
+            if lag.kind == "slow-store":
+                slow = Faulted(process=worker.name, text="the store's writes begin to lag")
+                self._pool.ledger.add(self._schedule.fire(lag, slow))
             self._lagging = worker
             worker.attend(self._lag(worker, lag))
         if worker is self._lagging:

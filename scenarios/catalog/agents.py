@@ -92,6 +92,13 @@ AGENTS = (
         on=_NO_APPROVAL,
     ),
     _agent(
+        "lagging-start",
+        "The same from the first write on, so a save in the background always loses its race.",
+        _EO,
+        Fault("lagging-start", "charge"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
         "model-fails",
         "The model request that follows charge gets a 500, once.",
         RESUMES,

@@ -108,6 +108,13 @@ _LOOP = (
         ANSWERS,
     ),
     Scenario(
+        "loop/exception-second-round",
+        "Two rounds with no question; the second round's charge raises once.",
+        workflows.LOOP_WITHOUT_QUESTION,
+        (Fault("exception", "charge", round=1),),
+        RESUMES,
+    ),
+    Scenario(
         "loop/duplicate-reply",
         "The first round's answer arrives again while the second round's question is open.",
         workflows.LOOP,

@@ -51,6 +51,7 @@ FAN_OUT_TWICE = Workflow(
 )
 SWITCH = Workflow((_DRAFT, _QUESTION, Switch("approve", (_SEND,), (_call("refund"),)), _NOTIFY))
 LOOP = Workflow((_DRAFT, Loop((_CHARGE, _QUESTION, _SEND), rounds=2), _NOTIFY))
+LOOP_WITHOUT_QUESTION = Workflow((_DRAFT, Loop((_CHARGE, _SEND), rounds=2), _NOTIFY))
 NESTED = Workflow((_DRAFT, Nested("review", Workflow((_CHARGE, _QUESTION, _SEND))), _NOTIFY))
 QUESTIONS_AT_ONCE = Workflow(
     (_DRAFT, Step("question", asks=("first", "second"), at_once=True), _SEND)

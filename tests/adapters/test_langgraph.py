@@ -48,6 +48,7 @@ def opened(monkeypatch, tmp_path):
         return adapter
 
     run = {"workflow": LINEAR, "fields": fields(LINEAR), "links": lambda: links(LINEAR)}
+    run["steps"] = lambda: LINEAR.steps
     return open_
 
 
