@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from resume_conformance.adapters.api import Adapter, Asked, MaybeAsync, Outcome, StoreWrite
 from resume_conformance.adapters.damage import Damage
 from resume_conformance.scenarios.abilities import Ability
+
+# For the `lacks` of an adapter whose framework does not install the MCP SDK.
+WITHOUT_MCP: Mapping[Ability, str] = {} if find_spec("mcp") else {"mcp": "it needs the mcp package"}
 
 
 class Tool(Protocol):
@@ -65,6 +69,9 @@ class AgentRun(Protocol):
     """An inner agent, which the outer one gets as a tool of its `name`."""
     teammate: SubAgent | None
     """An agent to which the first one can hand the conversation, with the framework's own tool."""
+    mcp: bool
+    """Whether to reach the tools through the framework's MCP client, at the address that
+    `serve_over_mcp(run.tools)` in `resume_conformance.adapters.mcp_server` returns."""
     retries: bool
     """Whether to switch on the framework's own retries: at least 3, with no delay."""
 

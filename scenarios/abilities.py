@@ -35,6 +35,7 @@ Ability: TypeAlias = Literal[
     "cancel",
     "retries",
     "handoff",
+    "mcp",
 ]
 
 ABILITIES: dict[Ability, str] = {
@@ -70,4 +71,5 @@ ABILITIES: dict[Ability, str] = {
     "cancel": "stopping a run by cancelling the call that runs it",
     "retries": "the framework's own retries, above those of the model's client",
     "handoff": "an agent that hands the conversation to another",
+    "mcp": "tools on an MCP server",
 }

@@ -36,6 +36,8 @@ def _shape_needs(workflow: Workflow) -> Iterator[Ability]:
         yield "changing-question"
     if any(turn.inner for turn in workflow.turns):
         yield "handoff" if hands_off(workflow) else "sub-agent"
+    if workflow.mcp:
+        yield "mcp"
     # Every agent runs several calls of one turn, so its shape asks for nothing more.
     for block in () if workflow.turns else walk(workflow.blocks):
         match block:

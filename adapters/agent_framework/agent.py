@@ -10,6 +10,7 @@ from agent_framework import (
     FileSessionStore,
     FunctionInvocationContext,
     FunctionTool,
+    MCPStreamableHTTPTool,
     Message,
     function_middleware,
     tool,
@@ -30,6 +31,7 @@ from resume_conformance import (
     damage_newest_file,
     watch_writes,
 )
+from resume_conformance.adapters.agent_api import WITHOUT_MCP
 
 
 class AgentFrameworkAgent(AgentAdapter):
@@ -40,8 +42,10 @@ class AgentFrameworkAgent(AgentAdapter):
         "named-start",
         "typed-state",
         "cancel",
+        "mcp",
     )
     lacks: Mapping[Ability, str] = {
+        **WITHOUT_MCP,
         "kill-in-step": "a session is saved between runs; for crashes the docs refer to workflows "
         "and to Durable Task",
         "edited-arguments": "a call can only be approved or rejected",
@@ -62,7 +66,8 @@ class AgentFrameworkAgent(AgentAdapter):
             watch_writes(run, history, "save_messages")
             settings["context_providers"] = [history]
             settings["require_per_service_call_history_persistence"] = True
-        self.agent = Agent(client, tools=[*map(_tool, run.tools)], **settings)
+        tools = [_mcp_tool(run.tools)] if run.mcp else [*map(_tool, run.tools)]
+        self.agent = Agent(client, tools=tools, **settings)
         self.sessions = FileSessionStore(run.store)
 
     def damage_store(self, run: AgentRun, damage: Damage) -> bool:
@@ -100,6 +105,14 @@ class AgentFrameworkAgent(AgentAdapter):
 async def _show_call_id(_: FunctionInvocationContext, go_on: Callable[[], Awaitable[None]]) -> None:
     """A tool's context has the call's id only if the agent has some function middleware."""
     await go_on()
+
+
+def _mcp_tool(tools: Sequence[Tool]) -> Any:
+    # The framework does not need the mcp package until here.
+    from resume_conformance.adapters.mcp_server import serve_over_mcp
+
+    gated: Any = {"always_require_approval": [each.name for each in tools if each.needs_approval]}
+    return MCPStreamableHTTPTool("orders", serve_over_mcp(tools), approval_mode=gated)
 
 
 def _tool(given: Tool) -> FunctionTool:

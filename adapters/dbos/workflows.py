@@ -80,5 +80,5 @@ class Workflows:
         DBOS.set_event(WAITS_FOR, [handle.get_workflow_id() for handle in handles])
         written: Fields = {}
         for handle in handles:
-            written |= handle.get_result(polling_interval_sec=POLL_SECONDS)
+            written |= handle.get_result(polling_interval_sec=releases.POLL_SECONDS)
         return written

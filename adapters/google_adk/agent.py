@@ -31,6 +31,7 @@ from resume_conformance import (
     rewrite_newest_row,
     watch_writes,
 )
+from resume_conformance.adapters.agent_api import WITHOUT_MCP
 
 DATABASE = "sessions.sqlite"
 CONFIRMATION = "adk_request_confirmation"
@@ -46,9 +47,11 @@ class ADKAgent(AgentAdapter):
         "named-start",
         "typed-state",
         "cancel",
+        "mcp",
         "retries",
     )
     lacks: Mapping[Ability, str] = {
+        **WITHOUT_MCP,
         "edited-arguments": "a confirmation can carry a payload, but not new arguments",
         "breakpoint": "an agent pauses only for a tool's confirmation or result",
     }
@@ -133,7 +136,24 @@ def _open_confirmations(events: Sequence[Event]) -> list[Asked]:
 
 def _agent(run: AgentRun, name: str, tools: Sequence[Tool], **settings: Any) -> LlmAgent:
     model = OpenAILlm(model="scripted", base_url=run.model_url, api_key="none")
-    return LlmAgent(name=name, model=model, tools=[*map(_tool, tools)], **settings)
+    offered: list[Any] = _mcp_toolsets(tools) if run.mcp else [*map(_tool, tools)]
+    return LlmAgent(name=name, model=model, tools=offered, **settings)
+
+
+def _mcp_toolsets(tools: Sequence[Tool]) -> list[Any]:
+    # ADK does not need the mcp package until here.
+    from google.adk.tools.mcp_tool.mcp_session_manager import StreamableHTTPConnectionParams
+    from google.adk.tools.mcp_tool.mcp_toolset import McpToolset
+
+    from resume_conformance.adapters.mcp_server import serve_over_mcp
+
+    server = StreamableHTTPConnectionParams(url=serve_over_mcp(tools))
+    return [
+        McpToolset(
+            connection_params=server, tool_filter=[t.name], require_confirmation=t.needs_approval
+        )
+        for t in tools
+    ]
 
 
 def _tool(given: Tool) -> FunctionTool:

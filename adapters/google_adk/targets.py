@@ -16,6 +16,8 @@ _LAZY_MODULES = (
     "google.adk.tools.google_search_tool",
     "google.adk.tools.vertex_ai_search_tool",
     "google.adk.workflow._node_runner_utils",
+    "google.adk.tools.mcp_tool.mcp_toolset",
+    "resume_conformance.adapters.mcp_server",
     f"{__package__}.preload",
 )
 

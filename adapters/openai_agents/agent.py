@@ -6,6 +6,7 @@ from typing import Any
 
 import agents
 from agents import Agent, OpenAIResponsesModel, Runner, RunState, SQLiteSession, function_tool
+from agents.mcp import MCPServerStreamableHttp
 from agents.tool_context import ToolContext
 from openai import AsyncOpenAI
 
@@ -22,6 +23,7 @@ from resume_conformance import (
     Tool,
     damage_newest_file,
 )
+from resume_conformance.adapters.mcp_server import serve_over_mcp
 
 PAUSED = "run_state.json"
 
@@ -34,6 +36,7 @@ class OpenAIAgent(AgentAdapter):
         "handoff",
         "typed-state",
         "cancel",
+        "mcp",
         "retries",
     )
     lacks: Mapping[Ability, str] = {
@@ -47,11 +50,18 @@ class OpenAIAgent(AgentAdapter):
         "fork": "a session cannot be taken back to a RunState",
     }
 
-    def open(self, run: AgentRun) -> None:
+    async def open(self, run: AgentRun) -> None:
         model = OpenAIResponsesModel(
             "scripted", AsyncOpenAI(base_url=run.model_url, api_key="none")
         )
         self.agent = Agent("agent", model=model, tools=[*map(_tool, run.tools)])
+        if run.mcp:
+            gated: Any = {t.name: "always" if t.needs_approval else "never" for t in run.tools}
+            server = MCPServerStreamableHttp(
+                {"url": serve_over_mcp(run.tools)}, require_approval=gated
+            )
+            await server.connect()
+            self.agent = Agent("agent", model=model, mcp_servers=[server])
         if sub := run.sub_agent:
             inner = Agent(sub.name, model=model, tools=[*map(_tool, sub.tools)])
             self.agent.tools.append(inner.as_tool(sub.name, sub.description))

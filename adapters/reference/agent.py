@@ -9,9 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from resume_conformance.adapters.agent_api import AgentAdapter, Decision, Tool
+from resume_conformance.adapters.agent_api import WITHOUT_MCP, AgentAdapter, Decision, Tool
 from resume_conformance.adapters.api import Asked, Finished, Outcome, Parked
 from resume_conformance.adapters.damage import Damage
+from resume_conformance.adapters.reference.mcp_client import RemoteTool, over_mcp
 from resume_conformance.adapters.reference.model_client import Outage, ask_model
 from resume_conformance.adapters.reference.store import Refused, Store
 from resume_conformance.scenarios.abilities import ABILITIES
@@ -36,9 +37,12 @@ class Agent(AgentAdapter):
     """Each control overrides one of the small methods."""
 
     supports = tuple(ABILITIES)
+    lacks = WITHOUT_MCP
 
     def open(self, run: Any) -> None:
         self.run, self.store = run, Store(run)
+        if run.mcp:
+            run.tools = self.remote_tools()
 
     def start(self, run: Any) -> Outcome:
         return self.recover(run) if self.store.has_run() else self.begin()
@@ -73,6 +77,9 @@ class Agent(AgentAdapter):
 
     def damage_store(self, run: Any, damage: Damage) -> bool:
         return Store(run).damage(damage, "messages")
+
+    def remote_tools(self) -> list[RemoteTool]:
+        return over_mcp(self.run.tools)
 
     def new_branch(self) -> str:
         return secrets.token_hex(4)

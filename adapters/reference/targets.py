@@ -223,6 +223,7 @@ CONTROLS = (
         dict.fromkeys(
             (
                 "agent/kill-in-tool",
+                "agent/mcp-kill-in-tool",
                 "agent/lagging-store",
                 "agent/lagging-start",
                 "agent/new-message",
@@ -356,6 +357,11 @@ CONTROLS = (
         "agent-replays-yes",
         "A new message runs each approved call again.",
         {"agent/message-after-yes": ("EO call-repeated",)},
+    ),
+    Control(
+        "agent-trusts-mcp",
+        "Asks for no approval of a tool on an MCP server.",
+        dict.fromkeys(("agent/mcp-approve", "agent/mcp-reject"), _UNANSWERED),
     ),
     Control(
         "agent-forgets-team",

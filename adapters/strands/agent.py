@@ -4,9 +4,11 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from mcp.client import streamable_http
 from strands import Agent, ToolContext, tool
 from strands.models.openai import OpenAIModel
 from strands.multiagent import Swarm
+from strands.tools.mcp import MCPClient
 
 from resume_conformance import (
     Ability,
@@ -22,6 +24,7 @@ from resume_conformance import (
     Tool,
     damage_newest_file,
 )
+from resume_conformance.adapters.mcp_server import serve_over_mcp
 
 
 class StrandsAgent(AgentAdapter):
@@ -34,6 +37,7 @@ class StrandsAgent(AgentAdapter):
         "named-start",
         "typed-state",
         "cancel",
+        "mcp",
     )
     lacks: Mapping[Ability, str] = {
         "edited-arguments": "an approval takes only a yes or a no",
@@ -102,8 +106,13 @@ class StrandsAgent(AgentAdapter):
     def _agent(self, run: AgentRun, tools: Sequence[Tool], *more: Any, **settings: Any) -> Agent:
         client = {"base_url": run.model_url, "api_key": "none"}
         model = OpenAIModel(client_args=client, model_id="any")
-        offered = [*map(_tool, tools), *more]
+        offered = [_mcp_client(tools)] if run.mcp else [*map(_tool, tools), *more]
         return Agent(model, tools=offered, callback_handler=None, **self.review(tools), **settings)
+
+
+def _mcp_client(tools: Sequence[Tool]) -> Any:
+    url = serve_over_mcp(tools)
+    return MCPClient(lambda: streamable_http.streamable_http_client(url))
 
 
 def _tool(given: Tool) -> Any:

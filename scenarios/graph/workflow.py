@@ -83,12 +83,13 @@ class Workflow:
     """Blocks in order. It begins and ends with a step, and a node stands between other blocks.
 
     `value` names a sample from `values.py` that the first step puts in the state. Only an agent
-    has `turns`.
+    has `turns`, and with `mcp` its tools are on an MCP server.
     """
 
     blocks: tuple[Block, ...]
     value: str = ""
     turns: tuple[Turn, ...] = ()
+    mcp: bool = False
 
     @cached_property
     def steps(self) -> dict[str, Step]:
@@ -123,12 +124,13 @@ class Workflow:
     def to_data(self) -> Data:
         data: Data = {"blocks": _blocks_to_data(self.blocks)}
         data |= {"turns": [vars(turn) for turn in self.turns]} if self.turns else {}
-        return data | ({"value": self.value} if self.value else {})
+        return data | {name: given for name in ("value", "mcp") if (given := getattr(self, name))}
 
     @classmethod
     def from_data(cls, data: Data) -> Workflow:
         turns = (Turn(t["name"], tuple(t["calls"]), t["inner"]) for t in data.get("turns", ()))
-        return cls(_blocks_from_data(data["blocks"]), data.get("value", ""), tuple(turns))
+        blocks = _blocks_from_data(data["blocks"])
+        return cls(blocks, data.get("value", ""), tuple(turns), data.get("mcp", False))
 
 
 def first_name(step: str) -> str:

@@ -34,6 +34,7 @@ class WorkerAgentRun(WorkerRun):
         # The address tells the service which worker is asking.
         self.model_url = f"http://127.0.0.1:{data.port}/{data.process}/v1"
         self.streaming, self.retries = data.streaming, data.retries
+        self.mcp = self.workflow.mcp
         self.breakpoint = any(step.breakpoint for step in self.workflow.steps.values())
         self.tools, inner = self._tools(inner=False), self._tools(inner=True)
         second = SubAgent(SUB_AGENT, SUB_AGENT_DESCRIPTION, inner) if inner else None
