@@ -1,6 +1,7 @@
 """Agent Framework's `Agent`, whose session goes to a `FileSessionStore` after each run."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from importlib.util import find_spec
 from typing import Any
 
 from agent_framework import (
@@ -31,7 +32,11 @@ from resume_conformance import (
     damage_newest_file,
     watch_writes,
 )
-from resume_conformance.adapters.agent_api import WITHOUT_MCP
+
+# This package came with version 2 of the MCP SDK.
+_OLD_MCP: Mapping[Ability, str] = (
+    {} if find_spec("mcp_types") else {"mcp": "its MCP client needs mcp 2.2 or newer"}
+)
 
 
 class AgentFrameworkAgent(AgentAdapter):
@@ -45,7 +50,7 @@ class AgentFrameworkAgent(AgentAdapter):
         "mcp",
     )
     lacks: Mapping[Ability, str] = {
-        **WITHOUT_MCP,
+        **_OLD_MCP,
         "kill-in-step": "a session is saved between runs; for crashes the docs refer to workflows "
         "and to Durable Task",
         "edited-arguments": "a call can only be approved or rejected",

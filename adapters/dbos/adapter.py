@@ -133,7 +133,7 @@ class DBOSAdapter(Adapter):
         # On record it is parked even before this executor has recovered it.
         if self._earlier_attempts.get(workflow_id, -1) == found.recovery_attempts:
             return []
-        recorded = DBOS.list_workflow_steps(workflow_id, load_output=False)
+        recorded = releases.steps_of(workflow_id)
         steps = {step["function_id"]: step["function_name"] for step in recorded}
         step = max((n for n, name in steps.items() if name == "DBOS.setEvent"), default=0)
         waits_for = DBOS.get_all_events(workflow_id).get(WAITS_FOR, [])

@@ -14,10 +14,13 @@ _STORES_QUEUES = hasattr(DBOSClient, "register_queue")
 
 
 def client(url: str) -> DBOSClient:
-    settings: dict[str, Any] = {"system_database_url": url}
-    if "application_name" in signature(DBOSClient).parameters:
-        settings["application_name"] = APPLICATION
-    return DBOSClient(**settings)
+    return DBOSClient(system_database_url=url, **_taken(DBOSClient, application_name=APPLICATION))
+
+
+def steps_of(workflow_id: str) -> list[Any]:
+    return DBOS.list_workflow_steps(
+        workflow_id, **_taken(DBOS.list_workflow_steps, load_output=False)
+    )
 
 
 def register_queue(url: str) -> None:
@@ -32,3 +35,8 @@ def enqueuer() -> Callable[..., Any]:
     if _STORES_QUEUES:
         return lambda workflow, *arguments: DBOS.enqueue_workflow(_QUEUE, workflow, *arguments)
     return Queue(_QUEUE, polling_interval_sec=POLL_SECONDS).enqueue
+
+
+def _taken(function: Callable[..., Any], **settings: Any) -> dict[str, Any]:
+    """The settings that this release has."""
+    return {name: each for name, each in settings.items() if name in signature(function).parameters}

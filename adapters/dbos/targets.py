@@ -10,7 +10,7 @@ _KEYED = Target(
     id="dbos/sqlite",
     factory="resume_conformance.adapters.dbos.adapter:DBOSAdapter",
     summary="Queued workflows and steps on a SQLite system database",
-    requires=("dbos>=2.30.0",),
+    requires=("dbos>=2.7.0",),
     calls={
         "start": "DBOS.launch(), then DBOS.enqueue_workflow(...) under SetWorkflowID",
         "recover": "DBOS.launch()",

@@ -58,7 +58,7 @@ class OpenAIAgent(AgentAdapter):
         if run.mcp:
             gated: Any = {t.name: "always" if t.needs_approval else "never" for t in run.tools}
             server = MCPServerStreamableHttp(
-                {"url": serve_over_mcp(run.tools)}, require_approval=gated
+                {"url": serve_over_mcp(run.tools)}, name="orders", require_approval=gated
             )
             await server.connect()
             self.agent = Agent("agent", model=model, mcp_servers=[server])

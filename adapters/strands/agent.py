@@ -42,6 +42,7 @@ class StrandsAgent(AgentAdapter):
     lacks: Mapping[Ability, str] = {
         "edited-arguments": "an approval takes only a yes or a no",
         "breakpoint": "an agent pauses only for an interrupt",
+        **({} if hasattr(Agent, "as_tool") else {"sub-agent": "this release has no Agent.as_tool"}),
         "retries": "its retry strategy is for throttling and network failures, not for a 503",
     }
     # The files that hold the conversation, and the field in which they do.

@@ -41,7 +41,7 @@ def resume_conformance_targets() -> list[Target]:
             "file-session",
             "file_session:OnFiles",
             "An Agent with a hook that interrupts, on a FileSessionManager",
-            oldest="1.21.0",
+            oldest="1.20.0",
         ),
     ]
 

@@ -25,6 +25,7 @@ from resume_conformance.scenarios.faults import (
 D = TypeVar("D", bound=Disturbed)
 # OpenAI's and Anthropic's clients try a request three times.
 _OUTAGE_REQUESTS = 3
+_TURNS_TO_ANSWER = 20
 
 
 class Schedule:
@@ -56,6 +57,7 @@ class Injector(Hooks):
         self._pool, self._schedule = pool, schedule
         self.watches_writes = any("write-faults" in f.needs for f in schedule.pending.values())
         pool.run.hold_routers = bool(schedule.find(["router-error"]))
+        self.settles_entries = not schedule.find(["lagging-start"])
         self._writes_begun = self._writes_ended = 0
         self._lagging: WorkerHandle | None = None
         self._lagging_writes: deque[asyncio.Future[None]] = deque()
@@ -174,12 +176,22 @@ class Injector(Hooks):
         self.rivals.append(rival := self._pool.launch(spawn, Operation("recover")))
         await until(lambda: rival.done or rival.blocked())
 
+    async def _not_waiting_for_model(self, worker: WorkerHandle) -> bool:
+        """An agent also sleeps while its request is on its way to the model, which this very loop
+        plays. If it still has not moved after the loop has had time to answer, it is not that."""
+        if not self._pool.service.plays_model:
+            return True
+        before = worker.child.sleeping()
+        for _ in range(_TURNS_TO_ANSWER):
+            await asyncio.sleep(0.0005)
+        return worker.child.sleeping() == before
+
     async def _lag(self, worker: WorkerHandle, fault: Fault) -> None:
         """Let the oldest write through only when the run can get no further without it."""
         self.settles_entries = False
         try:
             while not worker.done and not worker.blocked(self._pool.settings.deadline):
-                settled = await worker.quiet()
+                settled = await worker.quiet() and await self._not_waiting_for_model(worker)
                 if place := self._lag_crash:
                     kill = Killed(**worker.at(place), settled=False, quiet=False)
                     self._strike(worker, fault, kill)

@@ -25,8 +25,12 @@ def test_each_extra_has_a_minimum_and_each_target_has_that_of_an_extra():
     assert [name for name, minimum in extras if minimum is None] == []
     found = discover(None)
     needed = minimums(r for id_ in found.built_in for r in found.targets[id_].requires)
-    # Only the functional API of this framework is newer than its extra's minimum.
-    assert needed - extras == {("agent-framework-core", "1.20.0")}
+    # Some rows use an API that is newer than their extra's minimum.
+    assert needed - extras == {
+        ("agent-framework-core", "1.20.0"),
+        ("langchain", "1.7.1"),
+        ("strands-agents", "1.51.0"),
+    }
 
 
 def test_crewai_is_left_out_on_the_python_that_it_does_not_support():
