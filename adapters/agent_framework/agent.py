@@ -33,10 +33,8 @@ from resume_conformance import (
     watch_writes,
 )
 
-# This package came with version 2 of the MCP SDK.
-_OLD_MCP: Mapping[Ability, str] = (
-    {} if find_spec("mcp_types") else {"mcp": "its MCP client needs mcp 2.2 or newer"}
-)
+# mcp_types came with version 2 of the MCP SDK.
+_HAS_MCP = find_spec("mcp_types") and find_spec("tenacity")
 
 
 class AgentFrameworkAgent(AgentAdapter):
@@ -50,7 +48,7 @@ class AgentFrameworkAgent(AgentAdapter):
         "mcp",
     )
     lacks: Mapping[Ability, str] = {
-        **_OLD_MCP,
+        **({} if _HAS_MCP else {"mcp": "its MCP client needs mcp>=2.2 and tenacity"}),
         "kill-in-step": "a session is saved between runs; for crashes the docs refer to workflows "
         "and to Durable Task",
         "edited-arguments": "a call can only be approved or rejected",

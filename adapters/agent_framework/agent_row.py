@@ -91,7 +91,6 @@ AGENT = agent_target(
     preload=(
         "agent_framework._harness._tool_approval",
         "agent_framework._mcp",
-        "resume_conformance.adapters.mcp_server",
     ),
     user_must=(
         "Load the session before each run, and save it afterwards.",

@@ -53,10 +53,11 @@ def damage_newest_step(run: Run | AgentRun, damage: Damage) -> bool:
 
 def has_unread_message(run: Run, workflow_id: str, topic: str) -> bool:
     with closing(sqlite3.connect(_path(run))) as database:
-        unread = (
-            "SELECT 1 FROM notifications WHERE destination_uuid = ? AND topic = ? AND NOT consumed"
-        )
-        return database.execute(unread, (workflow_id, topic)).fetchone() is not None
+        database.row_factory = sqlite3.Row
+        query = "SELECT * FROM notifications WHERE destination_uuid = ? AND topic = ?"
+        rows = database.execute(query, (workflow_id, topic))
+        # Older releases delete a message that is read, and have no such column.
+        return any(not dict(row).get("consumed") for row in rows)
 
 
 def _path(run: Run | AgentRun) -> Path:

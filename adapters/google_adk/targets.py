@@ -36,7 +36,10 @@ def resume_conformance_targets() -> list[Target]:
                 "fork": "runner.rewind_async(rewind_before_invocation_id=asking), then as in start",
             },
             known=KNOWN,
-            user_must=("Find the open confirmations and the newest invocation in the session.",),
+            user_must=(
+                "Make the App resumable, which it is not by default.",
+                "Find the open confirmations and the newest invocation in the session.",
+            ),
             preload=_LAZY_MODULES,
         )
     ]

@@ -103,7 +103,7 @@ AGENT = agent_target(
     },
     known=_KNOWN,
     user_must=(
-        "Ask for the approval inside the tool, with wait_for_event.",
+        "Ask for the approval inside the tool, with wait_for_event and a waiter_id for each call.",
         "Save a snapshot whenever a step ends, and find the open questions in it.",
     ),
 )
