@@ -73,7 +73,9 @@ class DBOSAdapter(Adapter):
 
     def recover(self, run: Run) -> None:
         if any(run.store.iterdir()):
-            pending = self._client.list_workflows(status="PENDING", load_input=False)
+            pending = self._client.list_workflows(
+                status="PENDING", load_input=False, load_output=False
+            )
             self._earlier_attempts = {w.workflow_id: w.recovery_attempts for w in pending}
         self._launch(run)
 
