@@ -2,16 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from resume_conformance.adapters.api import Adapter, Asked, MaybeAsync, Outcome, StoreWrite
 from resume_conformance.adapters.damage import Damage
 from resume_conformance.scenarios.abilities import Ability
-
-# For the `lacks` of an adapter whose framework does not install the MCP SDK.
-WITHOUT_MCP: Mapping[Ability, str] = {} if find_spec("mcp") else {"mcp": "it needs the mcp package"}
 
 
 class Tool(Protocol):

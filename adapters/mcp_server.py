@@ -9,7 +9,7 @@ from typing import Any
 import mcp.server
 import uvicorn
 
-from resume_conformance.adapters.agent_api import Tool
+from resume_conformance import Tool
 
 _PLAIN_JSON = {"stateless_http": True, "json_response": True}
 

@@ -28,11 +28,7 @@ _IN_BACKGROUND = [
     for cause in CHECKPOINTED_FLOW
     if cause.id == "crewai-checkpoint-in-background"
 ]
-_RACE = [
-    replace(cause, workaround=_RECIPE)
-    for cause in CHECKPOINTED_FLOW
-    if cause.id == "crewai-checkpoint-race"
-]
+_RACE = [cause for cause in CHECKPOINTED_FLOW if cause.id == "crewai-checkpoint-race"]
 
 AGENT = agent_target(
     "crewai/agent",

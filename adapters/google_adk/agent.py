@@ -1,6 +1,7 @@
 """Google's ADK: a resumable `App` on `SqliteSessionService`."""
 
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from typing import Any
 
 from google.adk.agents import LlmAgent, RunConfig
@@ -31,7 +32,6 @@ from resume_conformance import (
     rewrite_newest_row,
     watch_writes,
 )
-from resume_conformance.adapters.agent_api import WITHOUT_MCP
 
 DATABASE = "sessions.sqlite"
 CONFIRMATION = "adk_request_confirmation"
@@ -51,7 +51,7 @@ class ADKAgent(AgentAdapter):
         "retries",
     )
     lacks: Mapping[Ability, str] = {
-        **WITHOUT_MCP,
+        **({} if find_spec("mcp") else {"mcp": "it needs the mcp package"}),
         "edited-arguments": "a confirmation can carry a payload, but not new arguments",
         "breakpoint": "an agent pauses only for a tool's confirmation or result",
     }

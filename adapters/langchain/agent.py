@@ -65,7 +65,7 @@ class LangChainAgent(AgentAdapter):
         model = ChatOpenAI(
             model="any", base_url=run.model_url, api_key=SecretStr("none"), streaming=run.streaming
         )
-        gated = {each.name: each.needs_approval for each in tools}
+        gated: dict[str, Any] = {each.name: each.needs_approval for each in tools}
         middleware: list[Any] = (
             [] if run.breakpoint else [HumanInTheLoopMiddleware(gated, **self.review)]
         )

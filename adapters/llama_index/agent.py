@@ -65,7 +65,7 @@ class LlamaIndexAgent(AgentAdapter):
         llm = llm_of(run)
 
         def agent(tools: Sequence[Tool], **names: Any) -> FunctionAgent:
-            offered = [*map(_tool, tools)]
+            offered: list[Any] = [*map(_tool, tools)]
             return FunctionAgent(llm=llm, tools=offered, streaming=run.streaming, **names)
 
         self.agent: FunctionAgent | AgentWorkflow

@@ -4,18 +4,19 @@ before it asks the model again."""
 import json
 import pickle
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from typing import Any, TypeAlias
 
-from resume_conformance.adapters.agent_api import WITHOUT_MCP, AgentAdapter, Decision, Tool
+from resume_conformance.adapters.agent_api import AgentAdapter, Decision, Tool
 from resume_conformance.adapters.api import Asked, Finished, Outcome, Parked
 from resume_conformance.adapters.damage import Damage
 from resume_conformance.adapters.reference.mcp_client import RemoteTool, over_mcp
 from resume_conformance.adapters.reference.model_client import Outage, ask_model
 from resume_conformance.adapters.reference.store import Refused, Store
-from resume_conformance.scenarios.abilities import ABILITIES
+from resume_conformance.scenarios.abilities import ABILITIES, Ability
 
 Message: TypeAlias = dict[str, Any]
 HANDOFF = "handoff"
@@ -37,7 +38,7 @@ class Agent(AgentAdapter):
     """Each control overrides one of the small methods."""
 
     supports = tuple(ABILITIES)
-    lacks = WITHOUT_MCP
+    lacks: Mapping[Ability, str] = {} if find_spec("mcp") else {"mcp": "it needs the mcp package"}
 
     def open(self, run: Any) -> None:
         self.run, self.store = run, Store(run)

@@ -2,9 +2,9 @@
 
 import argparse
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
-from resume_conformance.adapters.agent_api import WITHOUT_MCP
 from resume_conformance.adapters.reference.targets import (
     CONTROLS,
     Control,
@@ -54,7 +54,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _can_run(scenario: Scenario) -> bool:
-    return not (scenario.workflow.mcp and WITHOUT_MCP)
+    return not scenario.workflow.mcp or bool(find_spec("mcp"))
 
 
 def _told(target: Target, claim: str, faults: list[str]) -> bool:

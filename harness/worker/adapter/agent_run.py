@@ -38,9 +38,8 @@ class WorkerAgentRun(WorkerRun):
         self.breakpoint = any(step.breakpoint for step in self.workflow.steps.values())
         self.tools, inner = self._tools(inner=False), self._tools(inner=True)
         second = SubAgent(SUB_AGENT, SUB_AGENT_DESCRIPTION, inner) if inner else None
-        self.teammate, self.sub_agent = (
-            (second, None) if hands_off(self.workflow) else (None, second)
-        )
+        self.teammate = second if hands_off(self.workflow) else None
+        self.sub_agent = None if self.teammate else second
 
     def shown(self, state: State) -> dict[str, Any]:
         given = {name: value for name in _SHOWN if (value := state.get(name))}
