@@ -1,30 +1,45 @@
-"""A CrewAI Flow that survives crashes, duplicate answers and races. Copy this file.
+"""A CrewAI Flow that survives crashes, duplicate requests and races. Copy this file.
 
     class Order(Flow[OrderState]):  # OrderState extends RecordedState
         @start()
-        @human_feedback(message="Send it?", provider=RecordedAnswers())
+        @human_feedback(message="Pay it?", provider=RecordedAnswers())
         @once
-        def draft(self): ...
+        def draft(self):
+            return f"Order {self.state.order}"
 
-    order = SavedFlow(Order, "order-1", Path("locks"))
-    _, pending = order.start()
+        @listen(draft)
+        @once
+        def settle(self, answer):
+            return pay(self.state.order) if answer.feedback == "yes" else None
+
+    order = SavedFlow(Order, "order-1")
+    _, pending = order.start({"order": "17"})
     order.answer(pending.callback_info["question"], "yes")
+    order.recover()  # after a crash or an exception, in any process
 
 `kickoff` always begins at the first method, so each method records its result, and returns that
-when it is run again. Put `@once` on every method, routers too. It saves to the store of `@persist`,
-and takes its place. Methods are plain `def`s whose results are JSON. The lock is a file, so it
-holds on one machine. Calls still need idempotency keys.
+when it is run again. Put `@once` on every method, routers too. It takes the place of `@persist`.
+
+Not covered:
+- A method that was cut short runs again, so its calls need idempotency keys. A crew or an agent
+  inside it starts again too, and a parallel branch may have saved what it had put in the state.
+- A result that is not plain JSON, and `learn=True` rewriting a draft. These raise here.
+- `bytes` in the state, `Flow.ask()` and streaming. On an event loop, use `asyncio.to_thread`.
 """
 
 import fcntl
+import json
+import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import partial, wraps
+from hashlib import sha256
+from inspect import iscoroutinefunction, unwrap
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from weakref import WeakSet
 
 from crewai.flow import HumanFeedbackPending, PendingFeedbackContext
 from crewai.flow.flow import FlowState
@@ -47,41 +62,64 @@ class RecordedState(FlowState):
 
 
 def once(method: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(method)
     def run(flow: Any, *args: Any) -> Any:
-        _calls(flow)[run.__name__] += 1
-        call = _newest_call(flow, run.__name__)
-        if call not in flow.state.results:
-            result = method(flow, *args)
-            # @persist would not save a method that ends while another branch is paused.
-            with _SAVING:
-                flow.state.results = flow.state.results | {call: result}
-                flow.persistence.save_state(flow.state.id, call, flow.state)
+        if (call := _next_call(flow, wrapper.__name__)) not in flow.state.results:
+            _record(flow, call, method(flow, *args))
         return flow.state.results[call]
 
-    return run
+    async def arun(flow: Any, *args: Any) -> Any:
+        if (call := _next_call(flow, wrapper.__name__)) not in flow.state.results:
+            _record(flow, call, await method(flow, *args))
+        return flow.state.results[call]
+
+    wrapper = wraps(method)(arun if iscoroutinefunction(method) else run)
+    vars(wrapper)["runs_once"] = True
+    return wrapper
 
 
 class RecordedAnswers:
     """The provider for `@human_feedback`. It pauses the flow unless the answer is on record."""
 
     def request_feedback(self, context: PendingFeedbackContext, flow: Any) -> str:
-        question = _newest_call(flow, context.method_name)
+        question = f"{context.method_name}:{_calls(flow)[context.method_name]}"
+        if context.method_output != flow.state.results[question]:
+            raise TypeError("learn=True rewrites the draft in each replay, also after its approval")
         if question not in flow.state.answers:
             raise HumanFeedbackPending(context=context, callback_info={"question": question})
         return str(flow.state.answers[question])
 
 
 class SavedFlow:
-    """One run of a Flow. Each method returns the flow, and what `kickoff` gave."""
+    """One run of a Flow. Each method returns the flow, and what `kickoff` gave.
 
-    def __init__(self, flow_class: Callable[..., Any], flow_id: str, locks: Path) -> None:
+    The lock is a file beside the SQLite database. For any other `persistence`, `locks` must be a
+    function from a flow's id to a lock in that store.
+    """
+
+    def __init__(
+        self, flow_class: Any, flow_id: str, locks: Any = None, persistence: Any = None
+    ) -> None:
         self._flow_class, self._id = flow_class, flow_id
-        self._store = SQLiteFlowPersistence()
-        self._lock_file = locks / f"{quote(flow_id, safe='')}.lock"
+        self._store = store = persistence or SQLiteFlowPersistence()
+        if callable(locks):
+            self._locked = partial(locks, flow_id)
+        elif isinstance(store, SQLiteFlowPersistence):
+            folder = Path(f"{Path(store.db_path).resolve()}.locks")
+            self._locked = partial(_locked, folder / sha256(flow_id.encode()).hexdigest())
+        else:
+            raise TypeError(f"a file cannot lock a {type(store).__name__}: give `locks`")
 
-    def start(self) -> tuple[Any, Any]:
+    def start(self, inputs: dict[str, Any] | None = None) -> tuple[Any, Any]:
+        """`inputs` fill the state. Given again, it goes on with its run."""
         with self._locked():
+            given = json.dumps(inputs or {}, sort_keys=True, default=str)
+            if self._store.load_state(self._id) is None:
+                first = {"id": self._id, "results": {"inputs": given}, "answers": {}}
+                state = self._flow().state
+                state = state.model_validate(dict(state) | (inputs or {}) | first)
+                self._store.save_state(self._id, "start", state)
+            elif self._saved_state()["results"].get("inputs", "{}") != given:
+                raise FileExistsError(f"{self._id} has other inputs: recover() goes on with it")
             return self._kickoff()
 
     def recover(self) -> tuple[Any, Any]:
@@ -94,29 +132,52 @@ class SavedFlow:
             state = self._saved_state()
             if question not in state["results"] or question in state["answers"]:
                 raise QuestionNotOpen(question)
+            if not answer.strip():
+                raise ValueError("the answer is blank, which CrewAI may take for the first outcome")
             state["answers"][question] = answer
             self._store.save_state(self._id, "answer", state)
             return self._kickoff()
 
     def _saved_state(self) -> dict[str, Any]:
-        state = self._store.load_state(self._id)
+        state: dict[str, Any] | None = self._store.load_state(self._id)
         if not state or "results" not in state:
             raise LookupError(f"the flow {self._id} has no saved state")
         return state
 
-    def _kickoff(self) -> tuple[Any, Any]:
+    def _flow(self) -> Any:
         flow = self._flow_class(persistence=self._store)
+        for name, method in flow._methods.items():
+            if not _runs_once(unwrap(method, stop=_runs_once)):
+                raise TypeError(f"{name} lacks @once, so each replay would run it again")
+        vars(flow)["_collapse_to_outcome"] = partial(_outcome, flow, flow._collapse_to_outcome)
+        return flow
+
+    def _kickoff(self) -> tuple[Any, Any]:
+        flow = self._flow()
         result = flow.kickoff(inputs={"id": self._id})
         # A pause saves the state too, which may be older than what another branch has saved.
         self._store.save_state(self._id, "kickoff", flow.state)
         return flow, result
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        # The system releases this lock when its process dies.
-        with self._lock_file.open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
+
+def _outcome(flow: Any, read: Callable[..., str], feedback: str, outcomes: Any, llm: Any) -> Any:
+    """With `emit`, a model reads the answer. Asked again, it could turn a no into a yes."""
+    if (call := f"outcome:{list(outcomes)}:{feedback}") not in flow.state.results:
+        _record(flow, call, read(feedback, outcomes, llm))
+    return flow.state.results[call]
+
+
+def _record(flow: Any, call: str, result: Any) -> None:
+    if json.loads(json.dumps(result, default=repr)) != result:
+        raise TypeError(f"the result of {call} would come back changed: return plain JSON")
+    # @persist would not save a method that ends while another branch is paused.
+    with _SAVING:
+        flow.state.results = flow.state.results | {call: result}
+        flow.persistence.save_state(flow.state.id, call, flow.state)
+
+
+def _runs_once(method: Any) -> bool:
+    return hasattr(method, "runs_once")
 
 
 def _calls(flow: Any) -> Counter[str]:
@@ -125,5 +186,20 @@ def _calls(flow: Any) -> Counter[str]:
     return calls
 
 
-def _newest_call(flow: Any, method: str) -> str:
+def _next_call(flow: Any, method: str) -> str:
+    _calls(flow)[method] += 1
     return f"{method}:{_calls(flow)[method]}"
+
+
+# A lock ends with the last descriptor of its file, so a forked child must not keep a copy.
+_LOCKS: WeakSet[Any] = WeakSet()
+os.register_at_fork(after_in_child=lambda: [file.close() for file in _LOCKS])
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with Path(f"{path}.lock").open("ab", buffering=0) as file:
+        _LOCKS.add(file)
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield

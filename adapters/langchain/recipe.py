@@ -1,80 +1,86 @@
-"""A LangChain agent that survives crashes, duplicate answers and races. Copy this file.
+"""A LangChain agent that survives crashes, duplicate requests and races.
 
-    agent = create_agent(..., middleware=[review, whole_answers_only], checkpointer=saver)
-    thread = Thread(agent, "order-1", Path("locks"))
-    (request,) = thread.say("Send order 17.")["__interrupt__"]
+Copy this file and LangGraph's recipe, on which it builds, and point the import below at your copy.
+
+    review = HumanInTheLoopMiddleware({"pay": True})
+    agent = create_agent(model, [pay], middleware=[review, whole_answers_only], checkpointer=saver)
+    thread = Thread(agent, "order-1")
+    (request,) = thread.say("Pay order 17.")["__interrupt__"]
     thread.decide({request.id: [{"type": "approve"}]})
+    thread.recover()  # after a crash or an exception, in any process
 
-It is for `HumanInTheLoopMiddleware` in its default, batched mode, with a saver on a database. The
-lock is a file, so it holds on one machine: across machines, take your database's lock in its
-place. A tool that was cut short runs again, so use its `tool_call_id` as an idempotency key.
+`AsyncThread` has the same calls, to be awaited. The lock is in PostgreSQL, or beside a SQLite file.
+
+Not covered:
+- A tool that was cut short runs again, so use its `tool_call_id` as an idempotency key.
+- Middleware that turns a tool's time-out into a message: the model may call again, with a new id.
+- Streaming to the caller, and calls that bypass `Thread`.
 """
 
-import fcntl
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
-from urllib.parse import quote
 
-from langchain.agents.middleware import wrap_model_call
-from langgraph.types import Command
+from langchain.agents.middleware import AgentMiddleware
 
+from resume_conformance.adapters.langgraph import recipe as graph_recipe
 
-class Refused(Exception):
-    """The message or the decisions do not fit what the thread waits for. Neither was saved."""
+Refused = graph_recipe.Refused
 
 
-@wrap_model_call
-def whole_answers_only(request: Any, handler: Any) -> Any:
-    """Raise if the model's stream ended early, before a tool can run on half of its arguments."""
-    response = handler(request)
-    details = response.result[0].response_metadata
-    # Providers say under one of these names why the model stopped.
-    if not any(map(details.get, ("finish_reason", "stop_reason"))):
-        raise ConnectionError("the model's answer was cut short: recover() asks again")
-    return response
+class _WholeAnswersOnly(AgentMiddleware[Any, Any]):
+    """Raises if the model's answer ended early, before a tool can run on half of its arguments."""
+
+    def wrap_model_call(self, request: Any, handler: Any) -> Any:
+        response = handler(request)
+        graph_recipe.whole_answer(response.result[0])
+        return response
+
+    async def awrap_model_call(self, request: Any, handler: Any) -> Any:
+        response = await handler(request)
+        graph_recipe.whole_answer(response.result[0])
+        return response
 
 
-class Thread:
+whole_answers_only = _WholeAnswersOnly()
+
+
+class Thread(graph_recipe.Thread):
     """One thread of an agent. Each method returns what `invoke` does."""
 
-    def __init__(self, agent: Any, thread_id: str, locks: Path) -> None:
-        self._agent, self._config = agent, {"configurable": {"thread_id": thread_id}}
-        self._lock_file = locks / f"{quote(thread_id, safe='')}.lock"
+    @graph_recipe.locked
+    async def say(self, text: str, message_id: str | None = None) -> Any:
+        """A known `message_id` is taken for a retry. Without one, so is the last text again."""
+        request = message_id or graph_recipe.digest(text)
+        earlier = await self._newest(**{"request": request} if message_id else {"source": "input"})
+        if earlier and earlier.metadata.get("request") == request:
+            return await self._go_on()
+        return await self._begin({"messages": [("user", text)]}, request)
 
-    def say(self, text: str) -> dict[str, Any]:
-        with self._locked():
-            # A message behind a tool call with no result would spoil the thread for good.
-            if self._agent.get_state(self._config).tasks and self._open_requests():
-                raise Refused("a tool call waits for a decision: recover() shows it")
-            return self._invoke({"messages": [("user", text)]})
-
-    def recover(self) -> dict[str, Any]:
-        with self._locked():
-            return self._invoke(None)
-
-    def decide(self, decisions: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+    @graph_recipe.locked
+    async def decide(self, decisions: Mapping[str, Sequence[Any]]) -> Any:
         """Give each interrupt's id one decision for each of its tool calls, in their order."""
-        with self._locked():
-            waiting = self._open_requests()
-            for id_, given in decisions.items():
-                if len(given) != waiting.get(id_):
-                    raise Refused(f"interrupt {id_} waits for {waiting.get(id_, 0)} decisions")
-            answers = {id_: {"decisions": given} for id_, given in decisions.items()}
-            return self._invoke(Command(resume=answers))
+        result = await self._go_on()
+        waiting = graph_recipe.questions(result)
+        if closed := decisions.keys() - waiting.keys():
+            raise Refused(f"these interrupts have had their decisions, or never asked: {closed}")
+        answers = {id_: _answer(waiting[id_], given) for id_, given in decisions.items()}
+        return await self._answer(result, answers)
 
-    def _open_requests(self) -> dict[str, int]:
-        """Finishes what a crash cut short, and counts the calls in each open interrupt."""
-        interrupts = self._invoke(None).get("__interrupt__", ())
-        return {each.id: len(each.value["action_requests"]) for each in interrupts}
 
-    def _invoke(self, given: Any) -> dict[str, Any]:
-        return dict(self._agent.invoke(given, self._config, durability="sync"))
+class AsyncThread(Thread):
+    asynchronous = True
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        # The system releases this lock when its process dies.
-        with self._lock_file.open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
+
+def _answer(request: Mapping[str, Any], decisions: Sequence[Any]) -> Any:
+    """In batched mode, LangChain saves decisions that do not fit, and then raises for good."""
+    reviews = request.get("review_configs")
+    if len(decisions) != (len(reviews) if reviews else 1):
+        raise Refused("give one decision for each tool call of the interrupt")
+    if not reviews:  # In per_call mode, LangGraph checks the decision.
+        return decisions[0]
+    for review, decision in zip(reviews, decisions, strict=True):
+        if decision.get("type") not in review["allowed_decisions"]:
+            raise Refused(f"{review['action_name']} takes only {review['allowed_decisions']}")
+        if decision["type"] == "edit" and {"name", "args"} - set(decision.get("edited_action", ())):
+            raise Refused("an edit needs an edited_action with a name and args")
+    return {"decisions": list(decisions)}

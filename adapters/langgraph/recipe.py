@@ -1,91 +1,352 @@
-"""A LangGraph set-up that survives crashes, duplicate answers and races. Copy this file.
+"""A LangGraph thread that survives crashes, duplicate requests and races. Copy this file.
 
-    builder.add_node("charge", checked(charge, State))
-    add_router(builder, "charge", choose, ["ship", "refund"])
-    thread = Thread(builder.compile(checkpointer=saver), "order-1", Path("locks"), State)
-    (question,) = thread.start({})["__interrupt__"]
+    builder = StateGraph(State)
+    builder.add_sequence([("ask", checked(ask, State)), ("pay", checked(pay, State))])
+    builder.add_edge(START, "ask")
+    thread = Thread(builder.compile(checkpointer=saver), "order-1", schema=State)
+    (question,) = thread.start({"order": "17"})["__interrupt__"]
     thread.answer(question, "yes")
+    thread.recover()  # after a crash or an exception, in any process
 
-Use a saver on a database. The lock is a file, so it holds on one machine: across machines, take
-your database's lock in its place. Calls still need idempotency keys, and code that comes before
-`interrupt()` in a node must be safe to repeat.
+`AsyncThread` has the same calls, to be awaited. With PostgreSQL each call opens a connection, takes
+an advisory lock on it and saves through it. With SQLite the lock is a file beside the database.
+
+Not covered:
+- A node that was cut short runs again, so its calls need idempotency keys.
+- Code before `interrupt()` runs again. Make a draft in one node, and ask about it in the next.
+- A model's answer that was cut short, unless you pass it through `whole_answer`.
+- Streaming, calls that bypass `Thread`, and breakpoints in a graph that a node invokes itself.
 """
 
+import asyncio
 import fcntl
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import os
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from copy import copy
+from functools import wraps
+from hashlib import sha256
+from importlib.metadata import version
+from inspect import isawaitable, iscoroutinefunction
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
+from langchain_core.runnables import RunnableLambda
 from langgraph.types import Command, Interrupt
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-Node = Callable[[Any], dict[str, Any]]
+if [int(part) for part in re.findall(r"\d+", version("langgraph"))] < [1, 2, 20]:
+    raise ImportError("this needs langgraph>=1.2.20: until then, a node's questions share one id")
+
+# Answers are saved on the newest checkpoint, as the write of a task that no node has.
+_ANSWERS = "00000000-0000-0000-0000-000000000001", "__resume__"
+# Under these names, providers say why a model stopped. Only these reasons mean that it was done.
+_REASONS = "finish_reason", "stop_reason", "stopReason", "done_reason", "status"
+_DONE = re.compile("(stop|stop_sequence|end_turn|tool_calls?|tool_use|completed?)+", re.IGNORECASE)
 
 
-class QuestionNotOpen(Exception):
+class Refused(Exception):
+    """The call does not fit what the thread waits for. Nothing of it was saved."""
+
+
+class QuestionNotOpen(Refused):
     """The question has had its answer, or was never asked."""
 
 
-def checked(node: Node, schema: type[BaseModel]) -> Node:
+def checked(node: Callable[..., Any], schema: type[BaseModel]) -> Callable[..., Any]:
     """Raise in the node, before an invalid update is saved. It is for fields with no reducer."""
 
-    def run(state: Any) -> dict[str, Any]:
-        update = node(state)
-        schema.model_validate(dict(state) | update)
-        return update
+    def check(state: Any, result: Any) -> Any:
+        update = result.update if isinstance(result, Command) else result
+        schema.model_validate(dict(state) | dict(update or {}))
+        return result
 
-    return run
+    def run(state: Any, **injected: Any) -> Any:
+        return check(state, node(state, **injected))
+
+    async def arun(state: Any, **injected: Any) -> Any:
+        return check(state, await node(state, **injected))
+
+    return wraps(node)(arun if iscoroutinefunction(node) else run)
 
 
 def add_router(builder: Any, source: str, route: Callable[[Any], Any], to: Sequence[str]) -> None:
     """Use this for `add_conditional_edges`. As a node, a router that raises is run again."""
-    name = f"{source}__route"
-    builder.add_node(name, lambda state: Command(goto=route(state)), destinations=tuple(to))
-    builder.add_edge(source, name)
+    node = RunnableLambda(route) | (lambda chosen: Command(goto=chosen))
+    builder.add_node(f"{source}__route", node, destinations=tuple(to))
+    builder.add_edge(source, f"{source}__route")
+
+
+def whole_answer(message: Any) -> Any:
+    """Raise before a tool can run on half of its arguments: `(model | whole_answer).invoke()`."""
+    reason = next(filter(None, map(message.response_metadata.get, _REASONS)), None)
+    calls_tools = message.tool_calls or message.invalid_tool_calls
+    if not reason or (calls_tools and not _DONE.fullmatch(reason)):
+        raise ConnectionError(f"the model's answer was cut short ({reason}): recover() asks again")
+    return message
+
+
+def locked(method: Callable[..., Awaitable[Any]]) -> Callable[..., Any]:
+    """Run a method under the thread's lock. One body serves both `Thread` and `AsyncThread`."""
+
+    async def run(thread: Any, *args: Any, **kwargs: Any) -> Any:
+        async with AsyncExitStack() as stack:
+            saver, thread = await thread._lock(stack), copy(thread)
+            thread._graph = thread._graph.copy({"checkpointer": saver})
+            return await method(thread, *args, **kwargs)
+
+    @wraps(method)
+    def call(thread: Any, *args: Any, **kwargs: Any) -> Any:
+        steps = run(thread, *args, **kwargs)
+        if thread.asynchronous:
+            return steps
+        try:
+            steps.send(None)  # A `Thread` awaits nothing that suspends, so it needs no event loop.
+        except StopIteration as end:
+            return end.value
+        raise TypeError("something here is asynchronous: use AsyncThread")
+
+    return call
 
 
 class Thread:
-    """One thread of a compiled graph. Each method returns what `invoke` does."""
+    """One thread of a compiled graph. Each method returns what `invoke` does.
+
+    `locks` is for a saver on neither PostgreSQL nor SQLite: a function from a thread's id to a
+    lock in that saver's store. For a saver in memory it is a folder.
+    """
+
+    asynchronous = False
 
     def __init__(
-        self, graph: Any, thread_id: str, locks: Path, schema: type[BaseModel] | None = None
+        self,
+        graph: Any,
+        thread_id: str,
+        locks: Path | Callable[[str], Any] = Path("locks"),
+        schema: type[BaseModel] | None = None,
+        context: Any = None,
     ) -> None:
-        self._graph, self._id, self._schema = graph, thread_id, schema
-        self._lock_file = locks / f"{quote(thread_id, safe='')}.lock"
+        for name, inner in graph.get_subgraphs(recurse=True):
+            if inner.interrupt_before_nodes or inner.interrupt_after_nodes:
+                raise ValueError(f"a recovery would pass the breakpoint in {name}: use interrupt()")
+        self._graph, self._id, self._locks = graph, str(thread_id), locks
+        self._schema, self._context = schema, context
+        self._config = {"configurable": {"thread_id": self._id, "checkpoint_ns": ""}}
 
-    def start(self, given: Any) -> dict[str, Any]:
-        with self._locked():
-            return self._invoke(given)
+    @locked
+    async def start(self, given: Any, request_id: str | None = None) -> Any:
+        """Given again, it goes on with its run. A later run on this thread needs a `request_id`."""
+        request = request_id or digest(self._graph.checkpointer.serde.dumps_typed(given))
+        if await self._newest(request=request):
+            return await self._go_on()
+        if not request_id and await self._newest():
+            raise Refused("the thread began with other input: recover(), or give a request_id")
+        return await self._begin(given, request)
 
-    def recover(self) -> dict[str, Any]:
-        with self._locked():
-            return self._invoke(None)
+    @locked
+    async def recover(self) -> Any:
+        return await self._go_on()
 
-    def answer(self, question: Interrupt, answer: Any) -> dict[str, Any]:
-        with self._locked():
-            # Recovering first finishes what a crash cut short, and raises if the thread is gone.
-            asked = self._invoke(None).get("__interrupt__", ())
-            # The questions of one node share an id, so the value is compared too.
-            if (question.id, question.value) not in [(each.id, each.value) for each in asked]:
-                raise QuestionNotOpen(question.value)
-            return self._invoke(Command(resume={question.id: answer}))
+    @locked
+    async def answer(self, question: Interrupt, answer: Any) -> Any:
+        result = await self._go_on()
+        if question.id not in questions(result):
+            raise QuestionNotOpen(question.value)
+        return await self._answer(result, {question.id: answer})
 
-    def fork(self, checkpoint_id: str) -> dict[str, Any]:
+    @locked
+    async def release(self, breakpoint_id: str) -> Any:
+        """Pass the static breakpoint that a result names in `__breakpoint__`. Nothing else does."""
+        if breakpoint_id != await self._breakpoint():
+            raise QuestionNotOpen(breakpoint_id)
+        await self._save_answers({breakpoint_id: True})
+        return await self._go_on()
+
+    @locked
+    async def fork(self, checkpoint_id: str) -> Any:
         """Go back to a checkpoint at a question. Answer the question that this returns."""
-        with self._locked():
-            return self._invoke(None, checkpoint_id=checkpoint_id)
+        config = {"configurable": self._config["configurable"] | {"checkpoint_id": checkpoint_id}}
+        if await self._at_breakpoint(await self._call(self._graph, "get_state", config)):
+            raise Refused("a fork from this checkpoint would pass its breakpoint")
+        return await self._invoke(None, **config)
 
-    def _invoke(self, given: Any, **checkpoint: str) -> dict[str, Any]:
-        config = {"configurable": {"thread_id": self._id, **checkpoint}}
-        result: dict[str, Any] = self._graph.invoke(given, config, durability="sync")
-        # The schema gives back the types that the serializer changed, such as a tuple.
-        return result | dict(self._schema.model_validate(result)) if self._schema else result
+    async def _begin(self, given: Any, request: str) -> Any:
+        # New input would drop the tasks of a run that has not ended.
+        if await self._newest() and (questions(await self._go_on()) or await self._breakpoint()):
+            raise Refused("the thread waits for an answer: recover() shows the question")
+        return await self._invoke(given, metadata={"request": request})
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        # The system releases this lock when its process dies.
-        with self._lock_file.open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
+    async def _go_on(self) -> Any:
+        """Finish what a crash cut short. It raises if the thread is gone."""
+        if waiting := await self._breakpoint():
+            state = await self._call(self._graph, "get_state", self._config)
+            return state.values | {"__breakpoint__": waiting}
+        return await self._answer(await self._invoke(None), {})
+
+    async def _answer(self, result: Any, new: dict[str, Any]) -> Any:
+        # LangGraph saves an answer only when its node ends, which may be after a payment.
+        answers = await self._saved_answers() | new
+        if new:
+            await self._save_answers(answers)
+        while id_ := next((each for each in questions(result) if each in answers), None):
+            try:
+                result = await self._invoke(Command(resume={id_: answers.pop(id_)}))
+            except ValidationError:  # The answer does not fit the question's `response_schema`.
+                await self._save_answers(answers)
+                raise
+        return result
+
+    async def _invoke(self, given: Any, **config: Any) -> Any:
+        how = {"context": self._context, "durability": "sync"}
+        result = await self._call(self._graph, "invoke", given, self._config | config, **how)
+        if self._schema:  # It gives back the types that the serializer changed, such as a tuple.
+            result |= dict(self._schema.model_validate(result))
+        waiting = await self._breakpoint()
+        return (result or {}) | {"__breakpoint__": waiting} if waiting else result
+
+    async def _breakpoint(self) -> str | None:
+        """The newest checkpoint's id, if it is at a breakpoint that nobody has released."""
+        if not (self._graph.interrupt_before_nodes or self._graph.interrupt_after_nodes):
+            return None
+        state = await self._call(self._graph, "get_state", self._config)
+        id_ = state.config["configurable"].get("checkpoint_id")
+        waits = await self._at_breakpoint(state) and id_ not in await self._saved_answers()
+        return id_ if waits else None
+
+    async def _at_breakpoint(self, state: Any) -> bool:
+        if _runs(state, self._graph.interrupt_before_nodes):
+            return True
+        while state.tasks and state.parent_config:
+            edited = state.metadata["source"] in ("update", "fork")
+            state = await self._call(self._graph, "get_state", state.parent_config)
+            if not edited:
+                return _runs(state, self._graph.interrupt_after_nodes)
+        return False
+
+    async def _saved_answers(self) -> dict[str, Any]:
+        writes = (await self._newest()).pending_writes
+        return next((dict(value) for *key, value in writes if tuple(key) == _ANSWERS), {})
+
+    async def _save_answers(self, answers: dict[str, Any]) -> None:
+        config, (task, channel) = (await self._newest()).config, _ANSWERS
+        await self._call(self._graph.checkpointer, "put_writes", config, [(channel, answers)], task)
+
+    async def _newest(self, **metadata: str) -> Any:
+        saver = self._graph.checkpointer
+        found = await self._call(saver, "list", self._config, filter=metadata, limit=1)
+        return next(iter([each async for each in found] if self.asynchronous else [*found]), None)
+
+    async def _call(self, target: Any, method: str, *args: Any, **kwargs: Any) -> Any:
+        method = f"a{method}" if self.asynchronous else method
+        return await _awaited(getattr(target, method)(*args, **kwargs))
+
+    async def _lock(self, stack: AsyncExitStack) -> Any:
+        """Lock the thread until `stack` closes. Returns the saver to use meanwhile."""
+        saver = self._graph.checkpointer
+        kinds = {kind.__name__ for kind in type(saver).__mro__}
+        prefix = "Async" if self.asynchronous else ""
+        if callable(self._locks):
+            enter: Any = stack.enter_async_context if self.asynchronous else stack.enter_context
+            await _awaited(enter(self._locks(self._id)))
+            return saver
+        if f"{prefix}PostgresSaver" in kinds:
+            return await stack.enter_async_context(_locked_postgres(saver, self._id))
+        database = ""
+        if f"{prefix}SqliteSaver" in kinds:
+            if self.asynchronous:
+                await saver.setup()  # It connects.
+            rows = await _awaited(saver.conn.execute("PRAGMA database_list"))
+            database = (await _awaited(rows.fetchall()))[0][2]
+        elif "InMemorySaver" not in kinds:
+            raise TypeError(f"a {prefix}Thread cannot lock a {type(saver).__name__}: give `locks`")
+        folder = Path(f"{database}.locks") if database else self._locks
+        folder.mkdir(parents=True, exist_ok=True)
+        file = stack.enter_context((folder / digest(self._id)).open("ab"))
+        stack.enter_context(_kept_from_forks(file.fileno()))
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if self.asynchronous else 0))
+                return saver
+            await asyncio.sleep(0.05)
+
+
+class AsyncThread(Thread):
+    asynchronous = True
+
+
+def questions(result: Any) -> dict[str, Any]:
+    """The values of a result's open questions, by their ids."""
+    asked = result.get("__interrupt__", ()) if isinstance(result, dict) else ()
+    return {each.id: each.value for each in asked}
+
+
+def digest(value: Any) -> str:
+    return sha256(repr(value).encode()).hexdigest()
+
+
+def _runs(state: Any, nodes: Any) -> bool:
+    names = {task.name for task in state.tasks} - {"__start__"}
+    return bool(names if nodes == "*" else names & set(nodes))
+
+
+async def _awaited(result: Any) -> Any:
+    return await result if isawaitable(result) else result
+
+
+@asynccontextmanager
+async def _locked_postgres(saver: Any, thread_id: str) -> AsyncIterator[Any]:
+    """Yields a copy of the saver on the lock's connection, so who loses the lock cannot save."""
+    from psycopg.rows import tuple_row
+
+    async def select(connection: Any, query: str, *values: Any) -> Any:
+        cursor = connection.cursor(row_factory=tuple_row)
+        await _awaited(cursor.execute(f"SELECT {query}", values))
+        return (await _awaited(cursor.fetchone()))[0]
+
+    pool = saver.conn if hasattr(saver.conn, "getconn") else None
+    shared = await _awaited(pool.getconn()) if pool else saver.conn
+    try:
+        schemas = await select(shared, "current_setting('search_path')")
+        address, password = shared.info.dsn, shared.info.password or None
+    finally:
+        if pool:
+            await _awaited(pool.putconn(shared))
+    own = await _awaited(type(shared).connect(address, password=password, autocommit=True))
+    try:
+        with _kept_from_forks(own.fileno()):
+            if await select(own, "pg_backend_pid()") != own.info.backend_pid:
+                raise RuntimeError("a pooler such as PgBouncer may lose the lock: connect directly")
+            # With these, the server frees the lock of a machine that has been silent for a minute.
+            keepalives = {"idle": "30", "interval": "10", "count": "3"}
+            settings = {f"tcp_keepalives_{name}": value for name, value in keepalives.items()}
+            for name, value in (settings | {"search_path": schemas}).items():
+                await select(own, "set_config(%s, %s, false)", name, value)
+            await select(own, "pg_advisory_lock(hashtextextended(%s, 0))", thread_id)
+            saver = copy(saver)
+            saver.conn, saver.pipe = own, None
+            yield saver
+    finally:
+        await _awaited(own.close())
+
+
+_LOCKS: set[int] = set()
+
+
+@contextmanager
+def _kept_from_forks(descriptor: int) -> Iterator[None]:
+    """A lock ends with its last descriptor, so a forked child must not keep a copy."""
+    _LOCKS.add(descriptor)
+    try:
+        yield
+    finally:
+        _LOCKS.discard(descriptor)
+
+
+def _drop_locks() -> None:
+    with Path(os.devnull).open() as nothing:
+        while _LOCKS:
+            os.dup2(nothing.fileno(), _LOCKS.pop(), inheritable=False)
+
+
+os.register_at_fork(after_in_child=_drop_locks)
