@@ -34,6 +34,7 @@ from weakref import WeakSet
 
 from autogen_agentchat.base import ChatAgent, Response, Team
 from autogen_agentchat.messages import BaseChatMessage
+from autogen_core import SingleThreadedAgentRuntime
 from autogen_core.models import CreateResult
 from autogen_core.tools import TextResultContent, ToolResult
 
@@ -69,6 +70,7 @@ class SavedTeam:
                 self._messages.register(kind)
         if team._max_turns == 1 and team._termination_condition:
             team._max_turns = None  # It would stop the team before its condition is met.
+        self._teams: list[Any] = []
         self._watch_team(team, agents := set(agents))
         for agent in agents:
             self._watch_agent(agent)
@@ -102,6 +104,9 @@ class SavedTeam:
         if not record.stopped_on:
             self._calls: Counter[str] = Counter()
             self._failure: Exception | None = None
+            for team in self._teams:  # After an exception, reset() leaves a speaker waited for.
+                team._runtime = SingleThreadedAgentRuntime(ignore_unhandled_exceptions=False)
+                team._initialized, team._embedded_runtime = False, True
             await self._team.reset()
             if record.team:
                 await self._team.load_state(record.team)
@@ -112,6 +117,7 @@ class SavedTeam:
         return self._messages.create(self._record.stopped_on)
 
     def _watch_team(self, team: Any, agents: set[ChatAgent]) -> None:
+        self._teams.append(team)
         self._watch_model(team)  # A selector's model must not pick another speaker in a replay.
         for member in team._participants:
             if isinstance(member, Team):
