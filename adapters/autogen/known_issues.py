@@ -68,7 +68,7 @@ _SHARED_TURN = Known(
     example="nested/kill-inside",
     reproduction=f"{_SCRIPTS}turn_redone.py",
 )
-LOOP = Known(
+_LOOP = Known(
     ["PC", "EO", "LV"],
     "Use a Swarm for a loop that must survive load_state.",
     shapes=["loop"],
@@ -111,7 +111,7 @@ TEAM = (
 )
 GRAPH_FLOW = (
     *_proved_by("workaround/autogen-graph-flow", _FINISHED, _ANSWERED_TWICE, _OPEN_GATE),
-    LOOP,
+    _LOOP,
     *_proved_by(
         "workaround/autogen-graph-flow", replace(_SHARED_TURN, example="fan-out/kill-sibling")
     ),

@@ -14,7 +14,6 @@ Not covered:
 - A tool that was cut short runs again with the same arguments, so it needs an idempotency key. So
   does an agent of your own class, and an agent inside a tool starts again.
 - A model may call a tool without asking first. Keep that tool from the agent that asks.
-- A GraphFlow with a question in a loop, which ends early. Use a Swarm for that.
 - Streaming to the caller, and machines that do not share the file's locks.
 """
 
@@ -112,6 +111,7 @@ class SavedTeam:
                 await self._team.load_state(record.team)
             result = await self._team.run(task=record.task and self._messages.create(record.task))
             state, last = await self._team.save_state(), result.messages[-1].dump()
+            _wind_back(self._team, state["agent_states"][self._team._group_chat_manager_name])
             self._record = Record(state, stopped_on=last, first_task=record.first_task)
             self._save()
         return self._messages.create(self._record.stopped_on)
@@ -211,6 +211,14 @@ class SavedTeam:
         draft.write_text(json.dumps(record, default=lambda model: model.model_dump(mode="json")))
         draft.replace(self._path)
         self._record = self._load()
+
+
+def _wind_back(team: Any, manager: dict[str, Any]) -> None:
+    """A GraphFlow forgets to save which edges have fired, so a loaded loop would end early."""
+    for name in manager.get("ready", ()):
+        for group, edges in team._graph.get_remaining_map().get(name, {}).items():
+            manager["remaining"][name][group] = manager["remaining"][name][group] or edges
+            manager["enqueued_any"][name][group] = False
 
 
 def _whole(answer: CreateResult) -> CreateResult:

@@ -46,8 +46,6 @@ def resume_conformance_targets() -> list[Target]:
         *rows,
         AGENT,
         rows[0].workaround("autogen-team", f"{module}:TeamWithRecipe", recipe),
-        rows[1].workaround(
-            "autogen-graph-flow", f"{module}:GraphFlowWithRecipe", recipe, known=[known_issues.LOOP]
-        ),
+        rows[1].workaround("autogen-graph-flow", f"{module}:GraphFlowWithRecipe", recipe),
         AGENT_WITH_RECIPE,
     ]

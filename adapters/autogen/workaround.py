@@ -6,7 +6,7 @@ from typing import Any
 from autogen_agentchat.base import ChatAgent, Team
 from autogen_agentchat.messages import HandoffMessage, TextMessage
 
-from resume_conformance import Asked, Finished, Outcome, Parked, Run
+from resume_conformance import Ability, Asked, Finished, Outcome, Parked, Run
 from resume_conformance.adapters.autogen import recipe
 from resume_conformance.adapters.autogen.agents import REPLY_TO, USER, Messages, state_in
 from resume_conformance.adapters.autogen.graph_flow import GraphFlowAdapter
@@ -14,13 +14,13 @@ from resume_conformance.adapters.autogen.handoffs import HandoffAdapter
 from resume_conformance.adapters.autogen.turns import TurnByTurn
 
 # The recipe has a store and a lock of its own, so it answers for these too.
-_ALSO = ("concurrent-replies", "concurrent-recovery", "erase-store")
+_ALSO: tuple[Ability, ...] = ("concurrent-replies", "concurrent-recovery", "named-start")
 
 
 class _WithRecipe(TurnByTurn):
     def __init__(self) -> None:
-        self.supports = (*self.supports, "concurrent-replies", "concurrent-recovery")
-        self.lacks = {name: why for name, why in self.lacks.items() if name not in _ALSO}
+        self.supports = (*self.supports, *_ALSO)
+        self.lacks = {k: why for k, why in self.lacks.items() if k not in (*_ALSO, "erase-store")}
 
     def open(self, run: Run) -> None:
         messages = Messages(run)

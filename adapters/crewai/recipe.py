@@ -23,8 +23,9 @@ when it is run again. Put `@once` on every method, routers too. It takes the pla
 Not covered:
 - A method that was cut short runs again, so its calls need idempotency keys. A crew or an agent
   inside it starts again too, and a parallel branch may have saved what it had put in the state.
-- A result that is not plain JSON, and `learn=True` rewriting a draft. These raise here.
-- `bytes` in the state, `Flow.ask()` and streaming. On an event loop, use `asyncio.to_thread`.
+- A result that is not plain JSON, binary data in the state, a method that is renamed after it
+  has run, and `learn=True` rewriting a draft. These raise here.
+- `Flow.ask()` and streaming. On an event loop, use `asyncio.to_thread`.
 """
 
 import fcntl
@@ -124,7 +125,6 @@ class SavedFlow:
 
     def recover(self) -> tuple[Any, Any]:
         with self._locked():
-            self._saved_state()
             return self._kickoff()
 
     def answer(self, question: str, answer: str) -> tuple[Any, Any]:
@@ -153,7 +153,9 @@ class SavedFlow:
         return flow
 
     def _kickoff(self) -> tuple[Any, Any]:
-        flow = self._flow()
+        flow, ran = self._flow(), {call.split(":")[0] for call in self._saved_state()["results"]}
+        if renamed := ran - {"inputs", "outcome", *flow._methods}:
+            raise LookupError(f"{renamed} ran in this flow, and would run again under a new name")
         result = flow.kickoff(inputs={"id": self._id})
         # A pause saves the state too, which may be older than what another branch has saved.
         self._store.save_state(self._id, "kickoff", flow.state)
@@ -172,6 +174,7 @@ def _record(flow: Any, call: str, result: Any) -> None:
         raise TypeError(f"the result of {call} would come back changed: return plain JSON")
     # @persist would not save a method that ends while another branch is paused.
     with _SAVING:
+        flow.state.model_dump(mode="json")  # It raises where the store would save a value's repr.
         flow.state.results = flow.state.results | {call: result}
         flow.persistence.save_state(flow.state.id, call, flow.state)
 

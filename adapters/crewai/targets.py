@@ -106,5 +106,5 @@ def resume_conformance_targets() -> list[Target]:
         ),
     ]
     factory, recipe = f"{PACKAGE}.workaround:WithRecipe", "adapters/crewai/recipe.py"
-    flow_with_recipe = rows[0].workaround("crewai", factory, recipe, known=known_issues.RECIPE)
+    flow_with_recipe = rows[0].workaround("crewai", factory, recipe)
     return [*rows, AGENT, flow_with_recipe, AGENT_WITH_RECIPE]

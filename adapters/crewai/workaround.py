@@ -25,7 +25,7 @@ class WithRecipe(PersistedFlow):
 
     def open(self, run: Run) -> None:
         FlowAdapter.open(self, run)  # The recipe takes the place of @persist.
-        self._saved = recipe.SavedFlow(self.flow_class, run.id, run.scratch)
+        self._saved = recipe.SavedFlow(self.flow_class, run.id)
 
     def start(self, run: Run) -> Outcome:
         return _outcome(*self._saved.start())

@@ -22,7 +22,7 @@ KNOWN = (
         if cause.id in _SHARED
     ),
     *(
-        replace(cause, example="agent/breakpoint", reproduction=_WAITING, workaround="")
+        replace(cause, example="agent/breakpoint", reproduction=_WAITING, workaround=_RECIPE)
         for cause in LANGGRAPH["async"]
         if cause.id == "langgraph-breakpoint-passed"
     ),
@@ -38,6 +38,7 @@ KNOWN = (
         `response_metadata` gives the reason.""",
         example="agent/token-limit-streamed",
         reproduction=f"{_SCRIPTS}token_limit.py",
+        workaround=_RECIPE,
     ),
     Known(
         ["LV"],
@@ -51,6 +52,7 @@ KNOWN = (
         400. A retried first request does this too.""",
         example="agent/duplicate-start",
         reproduction=_WAITING,
+        workaround=_RECIPE,
     ),
     Known(
         ["EO"],

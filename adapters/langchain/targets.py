@@ -3,6 +3,7 @@
 from resume_conformance import Target
 from resume_conformance.adapters.agent_target import agent_target
 from resume_conformance.adapters.langchain.known_issues import KNOWN
+from resume_conformance.adapters.langgraph.targets import RECIPE, RECIPE_NEEDS, on_postgres
 
 
 def resume_conformance_targets() -> list[Target]:
@@ -24,5 +25,14 @@ def resume_conformance_targets() -> list[Target]:
         known=KNOWN,
         preload=("langchain_core.tracers.context", "langchain_core.tracers.stdout"),
     )
-    factory = "resume_conformance.adapters.langchain.workaround:WithRecipe"
-    return [row, row.workaround("langchain", factory, "adapters/langchain/recipe.py")]
+    return [row, *_with_recipe(row)]
+
+
+def _with_recipe(row: Target) -> list[Target]:
+    package, recipe = "resume_conformance.adapters.langchain", "adapters/langchain/recipe.py"
+    duty = f"Copy {recipe} and {RECIPE}, on which it builds, and use it as its first lines show."
+    factory, needs = f"{package}.workaround:WithRecipe", (*row.requires, RECIPE_NEEDS)
+    return [
+        row.workaround("langchain", factory, recipe, requires=needs, user_must=(duty,)),
+        *on_postgres(row, "langchain", package, recipe, user_must=(duty,)),
+    ]

@@ -1,8 +1,9 @@
 """Runs the scenarios through `recipe.py`."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
+from typing import Any
 
-from resume_conformance import AgentRun, Decision, Outcome
+from resume_conformance import AgentRun, Asked, Decision, Outcome, Parked
 from resume_conformance.adapters.langchain import recipe
 from resume_conformance.adapters.langchain.agent import LangChainAgent, by_interrupt, outcome
 
@@ -10,15 +11,31 @@ from resume_conformance.adapters.langchain.agent import LangChainAgent, by_inter
 class WithRecipe(LangChainAgent):
     middleware = (recipe.whole_answers_only,)
 
-    def open(self, run: AgentRun) -> None:
+    def open(self, run: AgentRun) -> Any:
         super().open(run)
-        self.thread = recipe.Thread(self.agent, run.id, run.scratch)
+        self.thread = recipe.Thread(self.agent, run.id)
 
-    def send_message(self, run: AgentRun, text: str) -> Outcome:
-        return outcome(self.thread.say(text))
+    def send_message(self, run: AgentRun, text: str) -> Any:
+        return _ending(self.thread.say(text))
 
-    def recover(self, run: AgentRun) -> Outcome:
-        return outcome(self.thread.recover())
+    def recover(self, run: AgentRun) -> Any:
+        return _ending(self.thread.recover())
 
-    def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
-        return outcome(self.thread.decide(by_interrupt(decisions)))
+    def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Any:
+        return _ending(self.thread.decide(by_interrupt(decisions)))
+
+    def release(self, run: AgentRun, asked: Asked) -> Any:
+        return _ending(self.thread.release(asked.address))
+
+
+def _ending(result: Any) -> Outcome | Awaitable[Outcome]:
+    async def later() -> Outcome:
+        return _outcome(await result)
+
+    return later() if isinstance(result, Awaitable) else _outcome(result)
+
+
+def _outcome(result: dict[str, Any]) -> Outcome:
+    if stop := result.get("__breakpoint__"):
+        return Parked([Asked(c["args"]["order"], stop) for c in result["messages"][-1].tool_calls])
+    return outcome(result)

@@ -143,6 +143,7 @@ _STARTED_TWICE = Known(
     an open question.""",
     example="linear/duplicate-start",
     reproduction=f"{_SCRIPTS}deployed.py",
+    workaround=_RECIPE,
 )
 _BREAKPOINT = Known(
     ["CO"],
@@ -158,6 +159,7 @@ _BREAKPOINT = Known(
     debugging, and advise against them for approvals.""",
     example="breakpoint/recover-parked",
     reproduction=f"{_SCRIPTS}deployed.py",
+    workaround=_RECIPE,
 )
 _RENAMED = Known(
     ["CV", "LV"],
@@ -171,6 +173,7 @@ _RENAMED = Known(
     warn against this rename, and say that the run fails.""",
     example="approval/redeploy-renames-step",
     reproduction=f"{_SCRIPTS}deployed.py",
+    workaround=_RECIPE,
 )
 _ASYNC = Known(
     ["EO"],
@@ -239,7 +242,7 @@ _NESTED_ENTRYPOINT = Known(
 )
 _POSTGRES_STATELESS = Known(
     ["CV", "LV"],
-    "Check the result for every step's work.",
+    "Before you recover, check that the checkpoint holds each edge in its updated_channels.",
     faults=["stateless"],
     id="langgraph-postgres-stateless",
     since="langgraph 0.6.10 with langgraph-checkpoint-postgres 2.0.25; 0.6.8 with 2.0.23 passes",
@@ -248,6 +251,7 @@ _POSTGRES_STATELESS = Known(
     so recovery returns at once with work undone. `SqliteSaver` raises.""",
     example="linear/stateless-checkpoint",
     reproduction=f"{_SCRIPTS}postgres_stateless.py",
+    workaround=f"{_RECIPE}-postgres",
 )
 _REMIT_CLAIM = Known(
     ["LV"],
@@ -329,6 +333,10 @@ def _unproved(*causes: Known) -> tuple[Known, ...]:
     return tuple(replace(cause, workaround="") for cause in causes)
 
 
+def _on_postgres(cause: Known) -> Known:
+    return replace(cause, workaround=cause.workaround and _POSTGRES_STATELESS.workaround)
+
+
 _DEPLOYED = (_STARTED_TWICE, _RENAMED)
 _ANSWERS = (_OVERLAP, _STRAY, _LOST_THREAD, *_DEPLOYED)
 _GRAPH = (*_ANSWERS, _FORK, _INVALID, _ROUTER, _SUBGRAPH_WRITE, _TUPLE, _BREAKPOINT)
@@ -354,7 +362,7 @@ KNOWN = {
         _REMIT_GAPS,
         _REMIT_INVALID,
     ),
-    "postgres": (*_unproved(*_GRAPH), _POSTGRES_STATELESS),
+    "postgres": (*map(_on_postgres, _GRAPH), _POSTGRES_STATELESS),
     "custom": (*_unproved(*_GRAPH), *_SAVER),
     "custom-async": (*_unproved(*_GRAPH, _ASYNC), _SAVER_ORDER, *_SAVER),
 }

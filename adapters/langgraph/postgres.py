@@ -99,8 +99,8 @@ def _create_schema(server: Mapping[str, Any], schema: Identifier) -> None:
             ) from None
 
 
-def _connect(server: Mapping[str, Any]) -> psycopg.Connection[DictRow]:
-    """A connection as `PostgresSaver.from_conn_string` makes it, which sees only our schema."""
+def address(server: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of a connection that sees only our schema."""
     try:
         given: dict[str, Any] = conninfo_to_dict(server["private_dsn"] or os.environ[DSN_VARIABLE])
     except (psycopg.Error, UnicodeError):
@@ -110,6 +110,12 @@ def _connect(server: Mapping[str, Any]) -> psycopg.Connection[DictRow]:
         ) from None
     given["options"] = f"{given.get('options', '')} -c search_path={server['schema']}"
     given.setdefault("connect_timeout", 10)
+    return given
+
+
+def _connect(server: Mapping[str, Any]) -> psycopg.Connection[DictRow]:
+    """A connection as `PostgresSaver.from_conn_string` makes it."""
+    given = address(server)
     try:
         return psycopg.Connection.connect(
             autocommit=True, prepare_threshold=0, row_factory=dict_row, **given

@@ -15,6 +15,7 @@ Not covered:
 - A node that was cut short runs again, so its calls need idempotency keys.
 - Code before `interrupt()` runs again. Make a draft in one node, and ask about it in the next.
 - A model's answer that was cut short, unless you pass it through `whole_answer`.
+- Renaming a task, or a node of a subgraph, while a thread is under way.
 - Streaming, calls that bypass `Thread`, and breakpoints in a graph that a node invokes itself.
 """
 
@@ -179,6 +180,8 @@ class Thread:
 
     async def _go_on(self) -> Any:
         """Finish what a crash cut short. It raises if the thread is gone."""
+        if (saved := await self._newest()) and (lost := _lost(saved.checkpoint, self._graph)):
+            raise Refused(f"a renamed node or a damaged checkpoint would skip {lost}")
         if waiting := await self._breakpoint():
             state = await self._call(self._graph, "get_state", self._config)
             return state.values | {"__breakpoint__": waiting}
@@ -283,6 +286,14 @@ def questions(result: Any) -> dict[str, Any]:
 
 def digest(value: Any) -> str:
     return sha256(repr(value).encode()).hexdigest()
+
+
+def _lost(checkpoint: Any, graph: Any) -> list[str]:
+    """The edges and `Send`s that are due, and that LangGraph would drop with no error."""
+    values, due = checkpoint.get("channel_values", {}), checkpoint.get("updated_channels") or ()
+    edges = [name for name in due if name.startswith(("branch:", "join:"))]
+    lost = [name for name in edges if name not in values or name not in graph.channels]
+    return lost + [s.node for s in values.get("__pregel_tasks", ()) if s.node not in graph.nodes]
 
 
 def _runs(state: Any, nodes: Any) -> bool:

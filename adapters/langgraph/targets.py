@@ -11,6 +11,7 @@ from resume_conformance.adapters.langgraph.known_issues import KNOWN
 
 _PACKAGE = "resume_conformance.adapters.langgraph"
 _SQLITE = ("langgraph>=0.6.0", "langgraph-checkpoint-sqlite>=2.0.11")
+RECIPE, RECIPE_NEEDS = "adapters/langgraph/recipe.py", "langgraph>=1.2.20"
 _USER_MUST = {
     "functional": ["Raise max_concurrency, since a task that waits for another holds a thread."],
     "remit": ["Set remit_inspect when you only read a parked run, or the read claims its answer."],
@@ -40,8 +41,36 @@ def resume_conformance_targets() -> list[Target]:
         ),
         _postgres_target(),
     ]
-    factory, recipe = f"{_PACKAGE}.workaround:WithRecipe", "adapters/langgraph/recipe.py"
-    return [*rows, rows[0].workaround("langgraph", factory, recipe)]
+    factory, needs = f"{_PACKAGE}.workaround:WithRecipe", (RECIPE_NEEDS, _SQLITE[1])
+    return [
+        *rows,
+        rows[0].workaround("langgraph", factory, RECIPE, requires=needs),
+        *on_postgres(rows[-1], "langgraph", _PACKAGE, RECIPE),
+    ]
+
+
+def on_postgres(row: Target, name: str, package: str, recipe: str, **changes: Any) -> list[Target]:
+    """The recipe's rows on PostgreSQL: its `Thread` on one connection, `AsyncThread` on a pool."""
+    server = _postgres_target()
+    needs = [*row.requires, *server.requires]
+    changes |= {
+        "requires": (RECIPE_NEEDS, *(n for n in dict.fromkeys(needs) if n != _SQLITE[0])),
+        "env": {**row.env, **server.env},
+        "missing": server.missing,
+    }
+    return [
+        row.workaround(
+            f"{name}-postgres{suffix}",
+            f"{package}.postgres_workaround:{factory}",
+            recipe,
+            summary=f"{row.id} with the recipe in {recipe}, on {saver}",
+            **changes,
+        )
+        for suffix, factory, saver in (
+            ("", "OnConnection", "PostgresSaver"),
+            ("-async", "OnAsyncPool", "AsyncPostgresSaver with a pool"),
+        )
+    ]
 
 
 def custom_targets(factory: str, search_path: Sequence[str]) -> list[Target]:

@@ -21,9 +21,10 @@ from resume_conformance.adapters.llama_index.agent_recipe import SavedAgent, Wai
 
 
 class WithRecipe(AgentAdapter):
-    supports = ("streaming", "concurrent-replies", "write-faults")
+    supports = ("streaming", "concurrent-replies", "write-faults", "named-start")
     lacks: Mapping[Ability, str] = {
         "edited-arguments": "the recipe takes only a yes or a no",
+        "breakpoint": "the recipe pauses only for the tools in needs_approval",
         "sub-agent": "the recipe does not save an agent that runs inside a tool",
     }
 

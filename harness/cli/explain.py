@@ -16,7 +16,7 @@ from resume_conformance.reports.matrix import INCOMPLETE, framework_of, rows_of,
 from resume_conformance.reports.published import load_published, with_published
 from resume_conformance.reports.results import FORMAT, Results
 from resume_conformance.reports.results_file import load_results
-from resume_conformance.reports.shipped_code import recipes_of, shipped_code
+from resume_conformance.reports.shipped_code import recipes_of, shipped_code, shipped_file
 from resume_conformance.reports.standing import Standing, standings_of
 from resume_conformance.reports.text import printable
 
@@ -82,8 +82,10 @@ def _print_recipe(name: str, chosen: Sequence[Standing], every: Sequence[Standin
     if not recipes:
         raise InputError(f"There is no recipe for {name}. Without --recipe, you get its advice.")
     proof = next(iter(recipes.values()))
-    own = [path for path, target in recipes.items() if target == proof]
-    print("\n\n".join(map(shipped_code, own)), end="")
-    print(printable(f"That is {' and '.join(own)}, as run by {proof}."), file=sys.stderr)
+    own, *beneath = (path for path, target in recipes.items() if target == proof)
+    print(shipped_code(own), end="")
+    print(printable(f"That is {own}, as run by {proof}."), file=sys.stderr)
+    for path in beneath:
+        print(printable(f"It builds on {shipped_file(path)}: copy that too."), file=sys.stderr)
     for other in dict.fromkeys(target for target in recipes.values() if target != proof):
         print(printable(f"Another: resume-conformance explain {other} --recipe"), file=sys.stderr)

@@ -6,8 +6,8 @@ import signal
 
 import pytest
 
-psycopg = pytest.importorskip("psycopg")
 pytest.importorskip("langgraph.checkpoint.postgres")
+import psycopg
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from langgraph.graph import START, StateGraph
