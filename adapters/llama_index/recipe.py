@@ -101,6 +101,8 @@ class SavedRun:
         if (record := self._load()).idle:
             return record
         if record.context:
+            if renamed := _busy_steps(record.context) - self._workflow._get_steps().keys():
+                raise LookupError(f"the run has work for {renamed}, which the workflow lacks")
             handler = self._workflow.run(ctx=Context.from_dict(self._workflow, record.context))
         else:
             handler = self._workflow.run(**_JSON.deserialize(record.inputs))
@@ -145,6 +147,11 @@ class SavedRun:
         draft = Path(f"{self._path}.draft")
         draft.write_text(json.dumps(vars(record)))
         draft.replace(self._path)
+
+
+def _busy_steps(context: dict[str, Any]) -> set[str]:
+    work = "queue", "in_progress", "collected_events"
+    return {name for name, step in context["workers"].items() if any(map(step.get, work))}
 
 
 def _snapshot(handler: Any) -> dict[str, Any]:

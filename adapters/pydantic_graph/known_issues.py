@@ -18,6 +18,7 @@ KNOWN = (
         approved step runs on an empty state.""",
         example="approval/duplicate-start",
         reproduction=f"{_SCRIPTS}start_twice.py",
+        workaround=_RECIPE,
     ),
     Known(
         ["LV"],

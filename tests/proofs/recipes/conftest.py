@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import tempfile
 import threading
 from dataclasses import replace
@@ -73,11 +74,17 @@ def ledger(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def cluster():
+def postgres_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@pytest.fixture(scope="session")
+def cluster(postgres_port):
     pytest.importorskip("langgraph.checkpoint.postgres")
     if not find_binaries():
         pytest.skip("needs PostgreSQL's server")
-    with tempfile.TemporaryDirectory() as folder, private_cluster(Path(folder)) as dsn:
+    with tempfile.TemporaryDirectory() as folder, private_cluster(Path(folder), postgres_port) as dsn:
         yield dsn
 
 
