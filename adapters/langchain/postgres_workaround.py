@@ -33,7 +33,7 @@ class OnConnection(WithRecipe):
 
 
 class OnAsyncPool(OnConnection):
-    async def open(self, run: Any) -> None:
+    async def open(self, run: Any) -> None:  # type: ignore[override]
         self._pool = await open_pool(run.server)
         self._use(run, AsyncPostgresSaver(self._pool), recipe.AsyncThread)
 

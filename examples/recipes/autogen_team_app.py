@@ -2,7 +2,11 @@
 
 import shop
 from autogen_agentchat.agents import AssistantAgent
-from autogen_agentchat.conditions import HandoffTermination, SourceMatchTermination, TextMessageTermination
+from autogen_agentchat.conditions import (
+    HandoffTermination,
+    SourceMatchTermination,
+    TextMessageTermination,
+)
 from autogen_agentchat.messages import HandoffMessage, TextMessage
 from autogen_agentchat.teams import Swarm
 from autogen_ext.models.openai import OpenAIChatCompletionClient

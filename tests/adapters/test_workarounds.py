@@ -13,13 +13,13 @@ from resume_conformance.reports.results import FORMAT, Results, TargetResult, Tr
 from resume_conformance.reports.workarounds import with_workaround_notes
 
 TARGETS = discover(None).targets
-# A framework's own row that proves advice is held by the baseline, like any other.
+# A framework's own row that proves advice is held by the baseline, as is one that needs a server.
 PROOFS = sorted(
     {
         (known.workaround, known.example)
         for target in TARGETS.values()
         for known in target.known
-        if known.workaround.startswith("workaround/")
+        if known.workaround.startswith("workaround/") and "postgres" not in known.workaround
     }
 )
 
@@ -42,7 +42,10 @@ def test_the_workaround_passes_the_example_of_its_cause(runner, workaround, exam
 def test_a_recipe_needs_nothing_of_ours(recipe):
     imports = [n for n in ast.walk(ast.parse(recipe.read_text())) if isinstance(n, ast.ImportFrom)]
     assert imports
-    assert not [n.module for n in imports if n.level or "resume_conformance" in n.module]
+    ours = [ast.unparse(n) for n in imports if n.level or "resume_conformance" in n.module]
+    # LangChain's builds on LangGraph's, which its user is told to copy too.
+    beneath = "from resume_conformance.adapters.langgraph import recipe as graph_recipe"
+    assert ours == ([beneath] if recipe.parent.name == "langchain" else [])
 
 
 def test_a_workaround_runs_only_when_it_is_named():

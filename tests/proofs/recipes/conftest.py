@@ -84,7 +84,10 @@ def cluster(postgres_port):
     pytest.importorskip("langgraph.checkpoint.postgres")
     if not find_binaries():
         pytest.skip("needs PostgreSQL's server")
-    with tempfile.TemporaryDirectory() as folder, private_cluster(Path(folder), postgres_port) as dsn:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        private_cluster(Path(folder), postgres_port) as dsn,
+    ):
         yield dsn
 
 

@@ -89,3 +89,22 @@ def test_a_method_that_cannot_be_replayed_raises(wrap, says):
 def test_another_store_needs_a_lock_of_its_own():
     with pytest.raises(TypeError, match="give `locks`"):
         SavedFlow(Flow, "order-1", persistence=object())
+
+
+def test_a_method_that_has_run_does_not_run_again_under_a_new_name(ledger):
+    class Before(Flow[OrderState]):
+        @start()
+        @once
+        def pay(self):
+            ledger.pay("1")
+
+    class After(Flow[OrderState]):
+        @start()
+        @once
+        def settle(self):
+            ledger.pay("1")
+
+    SavedFlow(Before, "order-1").start()
+    with pytest.raises(LookupError, match="new name"):
+        SavedFlow(After, "order-1").recover()
+    assert ledger.paid == ["1"]

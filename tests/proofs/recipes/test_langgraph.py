@@ -17,7 +17,7 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
-from langgraph.types import Command, interrupt
+from langgraph.types import Command, Send, interrupt
 from proofs.recipes.helpers import run_example, time_out
 from pydantic import BaseModel, ValidationError
 
@@ -198,3 +198,20 @@ def test_another_saver_needs_a_lock_of_its_own():
         Thread(builder_of(last=nothing).compile(BaseCheckpointSaver()), "1", Path()).start({})
     graph = builder_of(last=lambda state: {"log": [*Path().iterdir()]}).compile(InMemorySaver())
     assert Thread(graph, "1", lambda id_: Path(id_).open("w")).start({})["log"] == [Path("1")]  # noqa: SIM115
+
+
+@pytest.mark.parametrize("edge", ["plain", "join", "send"])
+def test_a_node_that_is_renamed_while_it_is_due_is_not_skipped(ledger, pay, edge):
+    def thread(name):
+        builder = builder_of(first=nothing).add_node(name, pay)
+        if edge == "send":
+            builder.add_conditional_edges("first", lambda state: Send(name, state))
+        else:
+            builder.add_edge(["first"] if edge == "join" else "first", name)
+        return Thread(builder.compile(checkpointer=saver()), "order-1")
+
+    ledger.killed_in(lambda: thread("pay").start({"order": "1"}))
+    with pytest.raises(Refused, match="renamed"):
+        thread("settle").recover()
+    assert thread("pay").recover() == thread("settle").recover()
+    assert ledger.paid == ["1", "1"]  # The call that was cut short, and its one repeat.

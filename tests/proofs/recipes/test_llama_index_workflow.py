@@ -110,3 +110,23 @@ def test_wait_for_event_raises():
 
     with pytest.raises(TypeError, match="pair of steps"):
         call(Waits, "start")
+
+
+def test_a_step_that_is_renamed_while_it_has_work_raises(ledger):
+    def workflow(name):
+        class Pay(Workflow):
+            @step
+            async def prepare(self, ev: StartEvent) -> Keyed:
+                return Keyed(key="1")
+
+        async def pay(ev: Keyed) -> StopEvent:
+            return StopEvent(ledger.pay(ev.key))
+
+        pay.__name__ = name
+        step(workflow=Pay)(pay)
+        return Pay
+
+    ledger.killed_in(lambda: call(workflow("pay"), "start"))
+    with pytest.raises(LookupError, match="has work for"):
+        call(workflow("settle"), "recover")
+    assert call(workflow("pay"), "recover").result == "paid"
