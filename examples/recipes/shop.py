@@ -8,6 +8,9 @@ from pathlib import Path
 
 import requests
 
+# Only for speed: crash_sweep then loads the SDK's lazy parts once for all its processes.
+from resume_conformance.adapters import openai_preload  # noqa: F401
+
 TICKET = "Order 1042 arrived broken. Please refund it."
 
 

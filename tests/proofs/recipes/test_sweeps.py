@@ -1,5 +1,6 @@
 """The second proof of each recipe: its application in examples/recipes is swept."""
 
+import os
 import sys
 from functools import partial
 from importlib import import_module
@@ -26,6 +27,9 @@ def sweep(crash_sweep, monkeypatch):
     def run(name, **options):
         config, framework = APPS[name]
         pytest.importorskip(framework)
+        # The mock needs no certificates, and each client would take a while to load them.
+        monkeypatch.setenv("SSL_CERT_FILE", "")
+        monkeypatch.setenv("SSL_CERT_DIR", os.devnull)
         monkeypatch.syspath_prepend(EXAMPLES)
         app = import_module(name)
         if hasattr(app, "answer"):
