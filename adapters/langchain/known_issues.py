@@ -22,7 +22,7 @@ _ALL = (
         if cause.id in _SHARED
     ),
     *(
-        replace(cause, example="agent/breakpoint", reproduction=_WAITING, workaround="")
+        replace(cause, example="agent/breakpoint", reproduction=_WAITING, workaround=_RECIPE)
         for cause in LANGGRAPH["async"]
         if cause.id == "langgraph-breakpoint-passed"
     ),
@@ -49,6 +49,7 @@ _ALL = (
         `response_metadata` gives the reason.""",
         example="agent/token-limit-streamed",
         reproduction=f"{_SCRIPTS}token_limit.py",
+        workaround=_RECIPE,
     ),
     Known(
         ["LV"],
@@ -62,6 +63,7 @@ _ALL = (
         400. A retried first request does this too.""",
         example="agent/duplicate-start",
         reproduction=_WAITING,
+        workaround=_RECIPE,
     ),
     Known(
         ["EO"],
