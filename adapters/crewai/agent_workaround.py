@@ -1,11 +1,18 @@
 """Runs the scenarios through `agent_recipe.py`."""
 
-from resume_conformance import AgentRun, Finished, Outcome, watch_writes
+from collections.abc import Mapping
+
+from resume_conformance import Ability, AgentRun, Finished, Outcome, watch_writes
 from resume_conformance.adapters.crewai.agent import CheckpointedAgent, clerk
 from resume_conformance.adapters.crewai.agent_recipe import SavedKickoff
 
 
 class WithRecipe(CheckpointedAgent):
+    lacks: Mapping[Ability, str] = {
+        **CheckpointedAgent.lacks,
+        "damage-store": "the recipe keeps a file of the application's, and no checkpoint of CrewAI",
+    }
+
     def open(self, run: AgentRun) -> None:
         super().open(run)
         self.saved = SavedKickoff(clerk(run), run.store / "kickoff.pickle")

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any
 
 from langchain.agents import create_agent
@@ -88,9 +88,7 @@ class LangChainAgent(AgentAdapter):
 
     def fork(self, run: AgentRun, asked: Asked) -> Outcome:
         history = self.agent.get_state_history({"configurable": {"thread_id": run.id}})
-        id_ = asked.address["interrupt"]
-        parked = next(state for state in history if any(i.id == id_ for i in state.interrupts))
-        return self.invoke(run, None, **parked.config["configurable"])
+        return self.invoke(run, None, **parked_at(history, asked))
 
     def damage_store(self, run: AgentRun, damage: Damage) -> bool:
         return damage_newest(run.store / DATABASE, damage)
@@ -117,6 +115,13 @@ class PerCall(LangChainAgent):
     def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
         answers = {each.asked.address["interrupt"]: _answer(each) for each in decisions}
         return self.invoke(run, Command(resume=answers))
+
+
+def parked_at(history: Iterable[Any], asked: Asked) -> Any:
+    """The address of the newest checkpoint at which this call waited."""
+    id_ = asked.address["interrupt"]
+    parked = next(state for state in history if any(i.id == id_ for i in state.interrupts))
+    return parked.config["configurable"]
 
 
 def at_breakpoint(result: dict[str, Any]) -> Outcome:

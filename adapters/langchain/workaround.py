@@ -1,16 +1,20 @@
 """Runs the scenarios through `recipe.py`."""
 
-from collections.abc import Awaitable, Mapping, Sequence
+from collections.abc import Awaitable, Sequence
 from typing import Any
 
-from resume_conformance import Ability, AgentRun, Asked, Decision, Outcome, Parked
+from resume_conformance import AgentRun, Asked, Decision, Outcome, Parked
 from resume_conformance.adapters.langchain import recipe
-from resume_conformance.adapters.langchain.agent import LangChainAgent, by_interrupt, outcome
+from resume_conformance.adapters.langchain.agent import (
+    LangChainAgent,
+    by_interrupt,
+    outcome,
+    parked_at,
+)
 
 
 class WithRecipe(LangChainAgent):
     middleware = (recipe.whole_answers_only,)
-    lacks: Mapping[Ability, str] = {**LangChainAgent.lacks, "fork": "the recipe has no fork"}
 
     def open(self, run: AgentRun) -> Any:
         super().open(run)
@@ -27,6 +31,18 @@ class WithRecipe(LangChainAgent):
 
     def release(self, run: AgentRun, asked: Asked) -> Any:
         return _ending(self.thread.release(asked.address))
+
+    def fork(self, run: AgentRun, asked: Asked) -> Any:
+        def fork_in(history: Any) -> Any:
+            return _ending(self.thread.fork(parked_at(history, asked)["checkpoint_id"]))
+
+        async def later() -> Any:
+            return await fork_in([state async for state in self.agent.aget_state_history(thread)])
+
+        thread = {"configurable": {"thread_id": run.id}}
+        if self.thread.asynchronous:
+            return later()
+        return fork_in([*self.agent.get_state_history(thread)])
 
 
 def _ending(result: Any) -> Outcome | Awaitable[Outcome]:
