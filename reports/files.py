@@ -30,6 +30,22 @@ _TOML_STRING_OR_COMMENT = re.compile(
 _NOTHING_OR_OPEN_STRING = re.compile(r'(?:"(?:\\.|[^"\\\n])*+\\?)?\s*')
 
 
+def check_replaceable(path: Path, opening: re.Pattern[bytes]) -> None:
+    """Refuse a file that does not begin as ours do. An empty one has nothing to lose."""
+    try:
+        if not path.is_file():
+            return
+        with path.open("rb") as file:
+            begins = file.read(4096)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Choose another --out.") from error
+    if begins and not opening.match(begins):
+        raise InputError(
+            f"{path} was not written by resume-conformance, so it is not replaced. "
+            "Move it, or choose another --out."
+        )
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     write_together([(path, data)])
 

@@ -24,7 +24,8 @@ EventKind: TypeAlias = Literal[
     "end",  # The outcome with which the run's user is left.
 ]
 
-FORM = " (form)"
+Scope: TypeAlias = Literal["all", "repeats", "counts", "all-or-none"]
+WITHOUT_IDS = " (without ids)"
 
 
 class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -63,20 +64,20 @@ class TypedEvent(Struct, kw_only=True, omit_defaults=True, tag_field="event", gc
 class Planned(TypedEvent, tag="plan"):
     """A trial's run has its `scenario`, and the `role` "main", or "twin" for the unharmed run.
 
-    A sweep's run has its `point`, the point's kind of fault as its `role`, and in `struck` the
-    `seq` of the request that the fault came to, or in `write` the number of the write. `answers`
-    are the commands that answer it, `times` the routes' counts, and `verified` says that it has a
-    --verify. In its later events, `round` counts the answers given so far.
+    A sweep's run has its `point`, the name of the point's fault as its `role`, and in `struck` the
+    `seq` of the request that the fault came to. `answers` are the commands that answer it, and
+    `judges` limits what counts against it. `impossible` says why the fault could not be made here.
+    In its later events, `round` counts the answers given so far.
     """
 
     role: str = ""
     scenario: dict[str, Any] = {}
     point: str = ""
     struck: int = 0
-    write: int = 0
     answers: tuple[str, ...] = ()
-    times: dict[str, int] = {}
-    verified: bool = False
+    judges: Scope = "all"
+    impossible: str = ""
+    notes: tuple[str, ...] = ()
 
 
 class Spawned(TypedEvent, tag="spawn"):
@@ -101,12 +102,14 @@ class Requested(TypedEvent, tag="request"):
     """`token` and `answers` are what a trial's step had seen. The rest is a sweep's.
 
     A sweep keeps no value, only digests under a key that it throws away. `fields` are as sent. In
-    `shape`, times and what is new in each run have fixed names, and a name that ends in FORM has
-    the value without its made-up ids. `ids` has those ids, and `issued` those of the response.
-    `resource` is the path of a PUT or DELETE that may be repeated.
+    `shape`, what is new in each run has a fixed name, and a name that ends in WITHOUT_IDS has the
+    value without its generated ids. `ids` has those ids, and `issued` those of the response.
+    `of_run` names the fields that hold the run's id. `resource` is the path of a PUT or DELETE.
 
-    `applied` is the `seq` of its effect, and `repeats` that of the request whose stored response it
-    got. `key_period` is for how many seconds its key would last if it came from the clock.
+    `route` is the number of the config's route that it matched, from 1. `applied` is the `seq` of
+    its effect, and `repeats` that of the request whose stored response it got. `status` is the
+    error that it got, and `refusal` the service's own reason for that. Of a model's call, `script`
+    says what the script lacked, and `single` that it forbade parallel tool calls.
     """
 
     key: str = ""
@@ -114,20 +117,17 @@ class Requested(TypedEvent, tag="request"):
     answers: dict[str, Any] | None = None
     site: str = ""
     treated_as: Literal["effect", "repeatable", "read"] = "effect"
+    route: int = 0
     fields: dict[str, str] = {}
     shape: dict[str, str] = {}
     ids: dict[str, tuple[str, ...]] = {}
     issued: tuple[str, ...] = ()
+    of_run: tuple[str, ...] = ()
     resource: str = ""
-    key_period: int = 0
-    key_is_digest: bool = False
-    counted_as: str = ""
-    needs_approval: bool = False
-    repeatable_after_crash: bool = False
-    unscripted: bool = False
+    script: Literal["", "missing", "ended", "repeats"] = ""
+    single: bool = False
+    status: int = 0
     refusal: str = ""
-    too_large: bool = False
-    ignores_keys: bool = False
     applied: int = 0
     repeats: int = 0
     answered: bool = False
@@ -142,7 +142,11 @@ class ModelRefused(TypedEvent, tag="model"):
 
 
 class Wrote(TypedEvent, tag="write"):
-    pass
+    """In a sweep, `to_store` tells a commit to a database server from a write to a file. `hold`
+    counts the places since the last answer at which a racer can be held, up to this write's."""
+
+    to_store: bool = False
+    hold: int = 0
 
 
 class Disturbed(TypedEvent):
@@ -166,24 +170,28 @@ class Killed(Disturbed, tag="kill"):
 
 
 class Faulted(Disturbed, tag="fault"):
-    """`address` and `site` are those of a connection that the guard refused.
+    """`address` and `site` are those of a connection that the guard refused, and `variable` is
+    the one in the environment that held this address.
 
     `store_unchanged` says that damage or erasure changed nothing in the store's folder.
     """
 
     address: str = ""
     site: str = ""
+    variable: str = ""
     store_unchanged: bool = False
 
 
 class Stopped(TypedEvent):
-    """`prompts` are the open questions. `output` is the end of what a failed program printed.
+    """`prompts` are the open questions. Of a program that failed, `raised` is the exception's type,
+    and `output` the end of what it printed, if the user asked for that.
     Of the children that a command `left_behind`, one was `cut_off` if it was still at work."""
 
     status: str = ""
     state: dict[str, Any] | None = None
     error: str = ""
     prompts: tuple[str, ...] = ()
+    raised: str = ""
     output: str = ""
     left_behind: int = 0
     cut_off: bool = False

@@ -6,10 +6,11 @@ from typing import Literal, TypeAlias
 from resume_conformance.reports.digest import verdict_of
 from resume_conformance.reports.harm import harm_of, rank
 from resume_conformance.reports.matrix import Row, is_own_program, is_parked
-from resume_conformance.reports.results import Finding, Harm, Trial
+from resume_conformance.reports.results import Finding, Harm, Trial, Verdict
 from resume_conformance.reports.text import counted
 
-Word: TypeAlias = Literal["unsafe", "untested", "safe"]
+Word: TypeAlias = Literal["unsafe", "untested", "safe", "not possible"]
+_WORDS: dict[Verdict, Word] = {"fail": "unsafe", "pass": "safe", "unsupported": "not possible"}
 MOST_CALLS_NAMED = 3
 _POINT = "A point is one run, with one fault."
 # With the calls that it happened to, and where no call is to blame.
@@ -25,8 +26,8 @@ _HARMS: dict[Harm, tuple[str, str]] = {
 
 
 def word_for(trial: Trial) -> Word:
-    verdict = verdict_of(trial)
-    return "unsafe" if verdict == "fail" else "safe" if verdict == "pass" else "untested"
+    """A fault that is not possible here is listed as not checked, and decides nothing."""
+    return _WORDS.get(verdict_of(trial), "untested")
 
 
 def verdict(row: Row, complete: bool) -> tuple[Word, list[str]]:

@@ -1,6 +1,7 @@
 """Saved scenarios: the JSON files that `explore` writes and `replay` reads."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -9,7 +10,12 @@ import msgspec
 from msgspec import Struct
 
 from resume_conformance.reports.errors import InputError
-from resume_conformance.reports.files import load_json, nested_too_deeply, write_atomically
+from resume_conformance.reports.files import (
+    check_replaceable,
+    load_json,
+    nested_too_deeply,
+    write_atomically,
+)
 from resume_conformance.scenarios.faults import KINDS, Aftermath, Judged
 from resume_conformance.scenarios.rules import fair_judges, first_flaw
 from resume_conformance.scenarios.scenario import Scenario
@@ -82,6 +88,7 @@ class _File(_Strict):
 
 def save_scenario(scenario: Scenario, path: Path) -> None:
     text = json.dumps({"format": FORMAT, **scenario.to_data()}, indent=2)
+    check_replaceable(path, re.compile(rb'\{\s*"format": \d+,\s*"(id|workflow)":'))
     write_atomically(path, f"{text}\n".encode())
 
 

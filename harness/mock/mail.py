@@ -3,10 +3,10 @@
 import asyncio
 import logging
 from email import message_from_bytes, policy
-from typing import Any
 
 from aiosmtpd.smtp import SMTP, AuthResult, Envelope, Session
 
+from resume_conformance.harness.mock.operations import kind_of
 from resume_conformance.harness.mock.request import MAX_BODY_BYTES, Request
 from resume_conformance.harness.mock.routes import MAIL
 from resume_conformance.harness.mock.service import Service
@@ -31,6 +31,13 @@ class _Handler:
     def __init__(self, service: Service) -> None:
         self._service = service
 
+    async def handle_RCPT(
+        self, server: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]
+    ) -> str:
+        envelope.rcpt_tos.append(address)
+        self._service.mail_clients += filter(None, [server.transport])
+        return "250 OK"
+
     async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
         mail = message_from_bytes(envelope.original_content or b"", policy=policy.default)
         parts = (part.get_payload(decode=True) for part in mail.walk() if not part.is_multipart())
@@ -41,11 +48,9 @@ class _Handler:
             "subject": str(mail.get("Subject", "")),
             "text": text,
         }
-        route = self._service.config.route_for(MAIL, "", " ".join(fields.values()))
-        peer: Any = session.peer
-        kind: Any = "repeatable" if route.repeatable is True else "effect"
-        key = str(mail.get(route.key_header, ""))
-        request = Request(MAIL, MAIL, MAIL, kind, route, key, {}, None, fields, peer[1])
+        number, route = self._service.config.route_for(MAIL, "", " ".join(fields.values()))
+        kind = kind_of(MAIL, "", route, "", {}, False)
+        request = Request(MAIL, MAIL, MAIL, kind, route, number, "", fields, server.transport)
         # aiosmtpd cancels this method when its client dies, and the mail must still be dealt with.
         decision = await asyncio.shield(self._service.process(request))
         if decision == "drop" and server.transport:

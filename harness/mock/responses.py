@@ -1,17 +1,15 @@
 """What the mock service answers."""
 
 import json
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 from aiohttp import web
 
 from resume_conformance.harness.mock import model
-from resume_conformance.harness.mock.content import QUERY
-from resume_conformance.harness.mock.request import PATH_FIELD, Request
-from resume_conformance.harness.mock.routes import Route
+from resume_conformance.harness.mock.lists import Page, written
+from resume_conformance.harness.mock.operations import rpc_calls
+from resume_conformance.harness.mock.request import Request
 
 _ITEMS = "{items}"
 
@@ -22,24 +20,8 @@ def error(status: int, message: str) -> web.Response:
     return web.json_response({"error": {"message": message}}, status=status, headers=headers)
 
 
-def body_of(request: Request) -> Any:
-    """Its JSON, or else its form, in which `a[b]` is `b` inside `a`."""
-    if request.document is not None:
-        return request.document
-    body: dict[str, Any] = {}
-    for name, value in request.fields.items():
-        if name != PATH_FIELD and not name.startswith(QUERY):
-            *outer, last = re.findall(r"[^\[\]]+", name)[:8] or [name]
-            inner = body
-            for part in outer:
-                inner[part] = inner[part] if isinstance(inner.get(part), dict) else {}
-                inner = inner[part]
-            inner[last] = value
-    return body
-
-
 async def usual(
-    incoming: web.BaseRequest, request: Request, effects: Sequence[Request]
+    incoming: web.BaseRequest, request: Request, page: Page | None
 ) -> web.StreamResponse:
     first = request.repeats or request
     route, headers = first.route, {"Idempotent-Replayed": "true"} if request.repeats else {}
@@ -47,18 +29,21 @@ async def usual(
         status, theirs, body = await first.from_upstream
         return web.Response(status=status, body=body, headers={**theirs, **headers})
     if route.stream is not None:
-        events = (_event(event, _written(event, first)) for event in route.stream)
+        events = (_event(event, written(event, first)) for event in route.stream)
         return await _stream(incoming, events, route.status, headers)
     given = {} if route.response is None else route.response
-    if route.lists:
-        text, items = _written(given, first), json.dumps(_listed(request, effects))
+    if page:
+        text = written(given, first)
         if _ITEMS in text:
-            text = text.replace(f'"{_ITEMS}"', _ITEMS).replace(_ITEMS, items)
+            text = text.replace(f'"{_ITEMS}"', _ITEMS).replace(_ITEMS, json.dumps(page["data"]))
         else:
-            page = {"object": "list", "has_more": False, "data": json.loads(items)}
             text = json.dumps(page | (json.loads(text) if isinstance(given, dict) else {}))
+    elif (calls := rpc_calls(request.document)) and isinstance(given, dict):
+        result = {} if given.keys() & {"result", "error"} else {"result": {"id": "{id}"} | given}
+        answers = [{"jsonrpc": "2.0", **result, **given, "id": call.get("id")} for call in calls]
+        text = written(answers if isinstance(request.document, list) else answers[0], first)
     else:
-        text = _written({"id": "{id}"} | given if isinstance(given, dict) else given, first)
+        text = written({"id": "{id}"} | given if isinstance(given, dict) else given, first)
     kind = "application/json" if text.lstrip().startswith(("{", "[")) else "text/plain"
     return web.Response(status=route.status, text=text, content_type=kind, headers=headers)
 
@@ -73,35 +58,6 @@ async def of_model(
         _event(event, event if isinstance(event, str) else json.dumps(event)) for event in events
     )
     return await _stream(incoming, texts, 200, {})
-
-
-def _written(value: object, request: Request) -> str:
-    text = value if isinstance(value, str) else json.dumps(value)
-    return text.replace("{id}", request.response_id)
-
-
-def _listed(read: Request, effects: Sequence[Request]) -> list[dict[str, Any]]:
-    """The effects of the listed route that fit the query, and the read's own wildcards."""
-    listed, own = Route(path=read.route.lists), read.route.wildcards(read.method, read.path)
-    found = []
-    for effect in effects:
-        theirs = listed.wildcards(effect.method, effect.path)
-        if theirs is not None and (theirs == own or len(theirs) != len(own or ())):
-            found.append((effect, _flat(effect.fields) | {"id": effect.response_id}))
-    wanted = _flat({n[1:]: v for n, v in read.fields.items() if n.startswith(QUERY)})
-    wanted = {name: v for name, v in wanted.items() if any(name in fields for _, fields in found)}
-    return [_item(effect) for effect, fields in found if wanted.items() <= fields.items()]
-
-
-def _flat(fields: dict[str, str]) -> dict[str, str]:
-    """A form's `a[b]` is JSON's `a.b`."""
-    return {name.replace("[", ".").replace("]", ""): value for name, value in fields.items()}
-
-
-def _item(effect: Request) -> dict[str, Any]:
-    parts = body_of(effect), json.loads(_written([effect.route.response], effect))[0]
-    merged = {name: v for part in parts if isinstance(part, dict) for name, v in part.items()}
-    return merged | {"id": effect.response_id}
 
 
 def _event(event: object, text: str) -> str:

@@ -10,6 +10,7 @@ from aiohttp.http import HttpProcessingError
 
 from resume_conformance.harness.mock import model, responses
 from resume_conformance.harness.mock.content import document_of
+from resume_conformance.harness.mock.lists import listed
 from resume_conformance.harness.mock.request import ISSUED_ID, Names, Request, read_request
 from resume_conformance.harness.mock.routes import ServiceConfig
 from resume_conformance.harness.mock.upstream import forwarded
@@ -38,8 +39,10 @@ class ServiceHooks(Protocol):
 
 
 class Service:
-    """`stored` has the request that first used each key. A key counts within its route, as two
-    routes may stand for two services."""
+    """`stored` has the request that first used each key, by its scope and key.
+
+    Stripe's rules are those of docs.stripe.com/api/idempotent_requests. That a second DELETE gets
+    a 404 is shown in github.com/stripe/stripe-go/issues/1887."""
 
     def __init__(
         self, hooks: ServiceHooks, config: ServiceConfig | None = None, names: Names | None = None
@@ -49,6 +52,7 @@ class Service:
         self.plays_model = bool(self.config.model.turn)
         self.stored: dict[tuple[str, str], Request] = {}
         self.effects: list[Request] = []
+        self.mail_clients: list[asyncio.BaseTransport] = []
         self._hooks = hooks
         self._failure: Exception | None = None
         self._read_ids: dict[str, str] = {}
@@ -67,28 +71,44 @@ class Service:
         if self._failure:
             raise self._failure
 
+    async def hang_up(self) -> None:
+        """Close every connection, so that what a dead process had sent is not read later."""
+        # One that is waiting to be accepted takes this many turns of the loop to show.
+        for _ in range(4):
+            await asyncio.sleep(0)
+        for connection in (*(c.transport for c in self._http.connections), *self.mail_clients):
+            if connection:
+                connection.close()
+
     def earlier(self, request: Request) -> Request | None:
         """The request whose response this one would get again."""
-        return self.stored.get((request.label, request.key))
+        return self.stored.get((request.scope, request.key))
 
     async def process(self, request: Request) -> Decision:
         """Apply a request, as far as the hooks let it go."""
         try:
+            if request.kind == "telemetry":
+                return "proceed"
             if (decision := await self._hooks.on_request(request)) != "proceed":
                 return decision
             await self._apply(request)
-            return await self._hooks.on_response(request)
+            decision = await self._hooks.on_response(request)
         except Exception as error:
             self._failure = self._failure or error
             return "drop"
+        if isinstance(decision, int):
+            request.status = decision
+        return decision
 
     async def _apply(self, request: Request) -> None:
-        request.repeats, request.refusal = self.earlier(request), self._refusal(request)
-        if request.repeats or request.refusal or request.too_large:
+        request.repeats = self.earlier(request)
+        if not request.status:
+            request.status, request.refusal = self._refusal(request)
+        if request.repeats or request.status:
             return
         request.applied = request.kind != "read"
         if request.applied and request.key and not request.route.ignores_keys:
-            self.stored[request.label, request.key] = request
+            self.stored[request.scope, request.key] = request
         if request.route.upstream:
             await self._pass_on(request)
         if request.applied:
@@ -99,21 +119,27 @@ class Service:
         status, _, body = await request.from_upstream
         if status >= 300 and request.applied:
             request.applied = False
-            self.stored.pop((request.label, request.key), None)
+            self.stored.pop((request.scope, request.key), None)
         document = document_of(body.decode(errors="replace"))
         issued = document.get("id") if isinstance(document, dict) else None
         if request.applied and isinstance(issued, str) and len(issued) >= _SHORTEST_ID:
             request.response_id, self.names[issued] = issued, "{id}"
 
-    def _refusal(self, request: Request) -> str:
-        config, key = self.config, request.key
-        if config.max_key_length and len(key) > config.max_key_length:
-            return f"its key has {len(key)} characters, and the limit is {config.max_key_length}"
-        if config.key_scope == "service" and request.kind != "read":
-            for label, used in self.stored:
-                if used == key and label != request.label:
-                    return f"its key had been used for {label}"
-        return ""
+    def _refusal(self, request: Request) -> tuple[int, str]:
+        most, key, first = self.config.max_key_length, request.key, request.repeats
+        if most and len(key) > most:
+            return 400, f"its key has {len(key)} characters, and the limit is {most}"
+        if not self.config.like_stripe or request.kind != "effect":
+            return 0, ""
+        if first and first.fields != request.fields:
+            return 400, "its key had been used with other parameters"
+        if first and first.status == 500:
+            return 500, "its key holds the 500 that it first got"
+        for (scope, used), other in self.stored.items():
+            if used == key and scope != request.scope:
+                return 400, f"its key had been used for {other.label}"
+        deletes = (e.path for e in self.effects if e.method == request.method == "DELETE")
+        return (404, "it has been deleted") if request.path in deletes else (0, "")
 
     async def _handle(self, incoming: web.BaseRequest) -> web.StreamResponse:
         try:
@@ -146,11 +172,12 @@ class Service:
             return self._model_error(conversation, decision if isinstance(decision, int) else 400)
         if isinstance(decision, int):
             return responses.error(decision, _PLANNED)
-        if request.too_large:
-            return responses.error(413, "The body is too large.")
-        if request.refusal:
-            return responses.error(400, f"The request is refused: {request.refusal}.")
-        return await responses.usual(incoming, request, self.effects)
+        if request.status:
+            return responses.error(request.status, f"The request is refused: {request.refusal}.")
+        items = (
+            listed(request, self.effects, self.config.like_stripe) if request.route.lists else None
+        )
+        return await responses.usual(incoming, request, items)
 
     def _model_error(self, conversation: model.Conversation, status: int) -> web.Response:
         cause = conversation.unpaired or f"The script has no turn {conversation.turns + 1}."
@@ -167,6 +194,7 @@ class Service:
         if ISSUED_ID.fullmatch(last := request.path.rpartition("/")[2]):
             return last
         asked = request.target if request.kind == "read" else f"{request.method} {request.target}"
+        asked += request.operation
         return self._read_ids.setdefault(asked, fresh)
 
 

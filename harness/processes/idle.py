@@ -27,14 +27,14 @@ def _read(path: str) -> bytes:
         os.close(descriptor)
 
 
-def sleeping_threads(pid: int) -> dict[str, bytes] | None:
+def sleeping_threads(pid: int, states: bytes = b"S") -> dict[str, bytes] | None:
     """Each thread's scheduler counters if all are asleep, else None. Two equal readings mean
     that no thread ran in between."""
     counters = {}
     tasks = f"/proc/{pid}/task"
     try:
         for thread in os.listdir(tasks):  # noqa: PTH208
-            if _read(f"{tasks}/{thread}/stat").rpartition(b")")[2][1:2] != b"S":
+            if _read(f"{tasks}/{thread}/stat").rpartition(b")")[2][1:2] not in states:
                 return None
             counters[thread] = _read(f"{tasks}/{thread}/schedstat")
     except OSError:

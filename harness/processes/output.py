@@ -9,7 +9,7 @@ Echo: TypeAlias = Callable[[str], None]
 
 FLOOD_BYTES = 16 << 20
 FLOOD_MESSAGE = f"printed more than {FLOOD_BYTES >> 20} MiB, and was stopped"
-_TAIL_BYTES = 1 << 14
+TAIL_BYTES = 1 << 16
 _ECHO_BYTES = 1 << 18
 
 
@@ -48,7 +48,7 @@ class Output:
         except BlockingIOError:
             return
         self._total += len(data)
-        self._tail = (self._tail + data)[-_TAIL_BYTES:]
+        self._tail = (self._tail + data)[-TAIL_BYTES:]
         if self._echo and self._total <= _ECHO_BYTES:
             *lines, self._unechoed = (self._unechoed + data).split(b"\n")
             for line in lines:

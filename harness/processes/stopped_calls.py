@@ -12,24 +12,46 @@ from dataclasses import dataclass
 
 from resume_conformance.harness.worker.program.syscalls import NAMES
 
-_RECEIVE, _SEND, _CONTINUE = 0xC0502100, 0xC0182101, 1
+_RECEIVE, _SEND, _IS_VALID, _CONTINUE = 0xC0502100, 0xC0182101, 0x80082102, 1
 _NOTICE, _ANSWER = struct.Struct("QIIiIQ6Q"), struct.Struct("QqiI")
 _CURRENT_FOLDER = -100
 
 
 @dataclass(frozen=True)
 class StoppedCall:
-    """Its thread waits until `release`. Reading from it raises OSError if the thread has died."""
+    """Its thread waits until `release` or `answer`. Reading from it raises OSError if the thread
+    has died."""
 
     name: str
     thread: int
     arguments: tuple[int, ...]
-    release: Callable[[bool], None]
-    """False makes the call fail with "permission denied"."""
+    _id: int
+    _listener: "Listener"
+
+    def release(self, allowed: bool = True) -> None:
+        """False makes the call fail with "permission denied"."""
+        self._send(*((0, _CONTINUE) if allowed else (-errno.EACCES, 0)))
+
+    def answer(self, error: int = 0) -> None:
+        """End the call without making it."""
+        self._send(-error, 0)
+
+    def is_waiting(self) -> bool:
+        return self._listener.control(_IS_VALID, struct.pack("Q", self._id))
+
+    def _send(self, error: int, flags: int) -> None:
+        self._listener.control(_SEND, _ANSWER.pack(self._id, 0, error, flags))
+
+    def read(self, address: int, size: int) -> bytes:
+        with open(f"/proc/{self.thread}/mem", "rb", buffering=0) as memory:  # noqa: PTH123
+            return os.pread(memory.fileno(), size, address)
 
     def memory(self, argument: int, size: int) -> bytes:
-        with open(f"/proc/{self.thread}/mem", "rb", buffering=0) as memory:  # noqa: PTH123
-            return os.pread(memory.fileno(), size, self.arguments[argument])
+        return self.read(self.arguments[argument], size)
+
+    def fill(self, argument: int, data: bytes) -> None:
+        with open(f"/proc/{self.thread}/mem", "r+b", buffering=0) as memory:  # noqa: PTH123
+            os.pwrite(memory.fileno(), data, self.arguments[argument])
 
     def file(self, argument: int) -> str:
         """The path of the descriptor in that argument."""
@@ -66,15 +88,14 @@ class Listener:
         if not events & select.POLLIN:
             return self.close() if events else None
         notice = bytearray(_NOTICE.size)
-        try:
-            fcntl.ioctl(self._descriptor, _RECEIVE, notice)
-        except OSError:
-            return None
-        id_, thread, _, number, _, _, *arguments = _NOTICE.unpack(notice)
+        if self.control(_RECEIVE, notice):
+            id_, thread, _, number, _, _, *arguments = _NOTICE.unpack(notice)
+            self._on_call(StoppedCall(NAMES[number], thread, tuple(arguments), id_, self))
+        return None
 
-        def release(allowed: bool) -> None:
-            answer = (0, _CONTINUE) if allowed else (-errno.EACCES, 0)
-            with suppress(OSError, ValueError):
-                fcntl.ioctl(self._descriptor, _SEND, _ANSWER.pack(id_, 0, *answer))
-
-        return self._on_call(StoppedCall(NAMES[number], thread, tuple(arguments), release))
+    def control(self, request: int, data: bytes | bytearray) -> bool:
+        """False if the call, or every process, has ended meanwhile."""
+        with suppress(OSError, ValueError):
+            fcntl.ioctl(self._descriptor, request, data)
+            return True
+        return False

@@ -32,10 +32,16 @@ _REPLY_SECONDS = 60
 
 
 class Template:
-    """Workers fork from it. Make it inside the event loop that will use it."""
+    """Workers fork from it. Make it inside the event loop that will use it. With `exact`, `env`
+    is its whole environment."""
 
     def __init__(
-        self, python: str, env: Mapping[str, str], echo: Echo | None, folder: Path | None = None
+        self,
+        python: str,
+        env: Mapping[str, str],
+        echo: Echo | None,
+        folder: Path | None = None,
+        exact: bool = False,
     ) -> None:
         self.threads: list[str] = []
         self.home = home = new_home()
@@ -53,7 +59,7 @@ class Template:
                 stderr=self._output.write_end,
                 pass_fds=[theirs.fileno()],
                 cwd=folder or home,
-                env=worker_environment(python, home, env),
+                env=env if exact else worker_environment(python, home, env),
                 start_new_session=True,
             )
         finally:

@@ -13,7 +13,7 @@ from resume_conformance.reports.history import Event
 from resume_conformance.reports.matrix import matrix_of
 from resume_conformance.reports.results import CATALOG, FORMAT, Results, TargetResult, Trial
 
-_OUR_WORDS = ("status", "role", "treated_as", "kind", "trigger")
+_OUR_WORDS = ("status", "role", "treated_as", "kind", "trigger", "judges", "script")
 _CALL_IDS = {
     "same": "After a crash in a tool, the tool-call id is the same, so it can serve as a key.",
     "changed": "After a crash in a tool, the tool-call id is new, so it is no use as a key.",
@@ -52,6 +52,8 @@ def hidden_history(history: Iterable[Event], hide: Redactor) -> tuple[Event, ...
     def shown(value: Any) -> Any:
         if isinstance(value, dict):
             return {hide(name): member for name, member in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(map(shown, value))
         return hide(value) if isinstance(value, str) else value
 
     return tuple(
@@ -69,7 +71,10 @@ def hidden(trial: Trial, hide: Redactor) -> Trial:
     """Once more at the end, as a later run may have shown a word to be a secret."""
     return replace(
         trial,
-        findings=tuple(replace(f, message=hide(f.message)) for f in trial.findings),
+        findings=tuple(
+            replace(f, message=hide(f.message), advice=hide(f.advice), call=hide(f.call))
+            for f in trial.findings
+        ),
         reasons={name: hide(reason) for name, reason in trial.reasons.items()},
         notes=tuple(map(hide, trial.notes)),
         summary=hide(trial.summary),

@@ -15,6 +15,10 @@ class Recorder:
         self._echo = echo
         self._began = time.monotonic()
 
+    def restart_clock(self) -> None:
+        """For a run that has waited for its turn."""
+        self._began = time.monotonic()
+
     def add(self, event: E) -> E:
         event.seq, event.at = len(self.events), round(time.monotonic() - self._began, 4)
         self.events.append(event)

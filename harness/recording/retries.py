@@ -1,8 +1,6 @@
 """When a trial is tried again, and how its tries become one result."""
 
-import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -19,26 +17,6 @@ EXPLORE_TRIES = 2
 # A race that spoils one try in five escapes 20 tries once in 87 times.
 BISECT_TRIES, RACY_BISECT_TRIES = 5, 20
 _NOT_SEEN = "A double consumption was not seen"
-
-
-class Budget(NamedTuple):
-    """A user's program may be quick or slow, so a sweep takes `least` runs, and more up to `most`
-    for as long as they have taken under `seconds`."""
-
-    least: int
-    most: int
-    seconds: float
-
-    def wants_more(self, done: int, began: float) -> bool:
-        in_time = time.monotonic() - began < self.seconds
-        return done < self.least or (done < self.most and in_time)
-
-
-# A finding that rests on the clean runs must show in every one of CONFIRMING runs, and in none of
-# CLEAN_RUNS. At worst, a path that varies by itself does so once in 200 times with the fewest
-# runs, and once in 95,000 with the most.
-CLEAN_RUNS, CONFIRMING = Budget(5, 12, 3), Budget(3, 6, 3)
-RACING = Budget(2, 10, 1.5)
 
 
 def another_try(

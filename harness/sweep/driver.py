@@ -1,196 +1,152 @@
-"""Plays the user of one run of a program: starts it, recovers it, and gives its answers."""
+"""Plays the user of one run: starts it, recovers it, and gives its answers. It judges nothing."""
 
 import asyncio
 import json
 import time
-from contextlib import closing, nullcontext
 
-from resume_conformance.harness.checkers.sweep.calls import Calls
-from resume_conformance.harness.checkers.sweep.trace import SweepTrace
-from resume_conformance.harness.mock.responses import body_of
+from resume_conformance.harness.checkers.sweep import losses
+from resume_conformance.harness.mock.lists import body_of
 from resume_conformance.harness.processes.errors import TrialError
-from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.recording.recorder import Recorder
-from resume_conformance.harness.sweep.injector import Injector
-from resume_conformance.harness.sweep.points import Point
-from resume_conformance.harness.sweep.process import Process
-from resume_conformance.harness.sweep.program import Program
-from resume_conformance.harness.sweep.race import Race
-from resume_conformance.harness.sweep.requests import counted_as
-from resume_conformance.harness.sweep.run import Run
-from resume_conformance.harness.sweep.server import Server
-from resume_conformance.harness.sweep.surroundings import printed_by, surroundings
-from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
-from resume_conformance.reports.history import Checked, Ended, Killed, Planned, Reported
+from resume_conformance.harness.sweep.program.server import Server
+from resume_conformance.harness.sweep.program.services import services
+from resume_conformance.harness.sweep.run import Run, Stop
+from resume_conformance.harness.sweep.schedule import Moment, Site, until
+from resume_conformance.reports.history import Checked, Ended, Reported
+
+# A pool may hand out a dead connection or two after the database was down.
+_CLIENT_RETRIES = 3
+# A server may try a call again in the background, after a pause.
+_LATE_EFFECTS_LIMIT = 5.0
 
 
-class _Stop(Exception):
-    """The run can go no further. Its argument is the process that failed."""
-
-
-class Driver:
-    """It records what happens, and judges nothing."""
-
-    def __init__(
-        self, program: Program, template: Template, point: Point, calls: Calls | None
-    ) -> None:
-        options, parts = program.options, program.parts
-        self._point, self._calls, self._parts = point, calls, parts
-        self._answers = ["reject"] if point.rejects else program.replies
-        self._recorder = Recorder(program.echo)
-        plan = Planned(
-            text=point.summary, point=point.id, role=point.fault, answers=tuple(self._answers)
-        )
-        plan.times = {counted_as(r): r.times for r in options.route if r.times is not None}
-        plan.verified, plan.write = "verify" in parts, point.write
-        self._run = Run(program, template, self._recorder)
-        self._injector = Injector(self._run, self._recorder.add(plan), point, calls)
-        if point.watches_writes and kernel_can_stop():
-            self._run.on_write = self._injector.on_system_call
-        self._server = (
-            Server(self._run, self._injector, self._recover) if "serve" in parts else None
-        )
-        self.shapes = self._injector.shapes
-
-    @property
-    def trace(self) -> SweepTrace:
-        return SweepTrace(self._recorder.events)
-
-    async def play(self) -> None:
-        async with surroundings(self._run, self._injector):
-            with closing(self._server) if self._server else nullcontext():
-                try:
-                    await self._steps()
-                except _Stop as stop:
-                    self._recorder.add(self._run.ending(Ended, stop.args[0]))
-                    return
-                last = self.trace.of(Reported)[-1:]
-                process = last[0].process if last else ""
-                self._recorder.add(Ended(text="finished", process=process, status="finished"))
-                if "verify" in self._parts:
-                    await self._verify()
-
-    async def _steps(self) -> None:
-        run, point = self._run, self._point
-        if self._server:
-            await self._server.start()
-            if (failed := await self._server.failure()) and not self._injector.fired:
-                raise TrialError(
-                    f"--serve did not start: {failed.error}. {printed_by(run, failed)}"
-                )
-            _stop_at(failed)
-        self._injector.counts_writes = point.watches_writes
-        run.is_last = not self._answers
-        await self._give("start")
-        for number, part in enumerate(self._answers, 1):
-            await self._while_parked(number)
-            run.answers, run.is_last = number, number == len(self._answers)
-            racing = (point.fault, point.answer) == ("race", number)
-            await (self._race(part) if racing else self._give(part))
-        await self._to_the_end()
-        self._injector.race = None
-        if point.fault == "duplicate":
-            await self._again(self._answers[point.answer - 1], "duplicate")
-
-    async def _while_parked(self, number: int) -> None:
-        """What the point does before the answer with this number."""
-        point = self._point
-        await self._at_rest()
-        self._injector.race = None
-        if (point.fault, point.answer) == ("parked", number) and self._run.server:
-            self._injector.kill(self._run.server, "the server, while the run is parked")
-            await self._at_rest()
-        elif (point.fault, point.answer) == ("stale", number - 1):
-            await self._again(self._answers[number - 2], "duplicate")
-
-    async def _give(self, part: str) -> None:
-        """Run a command to its end, through the fault and the recovery."""
-        before = self._injector.fired
-        process = await self._run.perform(part)
-        if self._server and process.status == "failed":
-            await self._at_rest()
-        if process.status == "finished":
-            return
-        if self._injector.fired is before or process.status == "hung":
-            raise _Stop(process)
-        if not (self._server and self._server.restarted):
-            await self._injector.let_the_clock_move()
-            _stop_at(await self._recover())
-        if self._server or (part != "start" and self._point.write and self._answer_in_doubt()):
-            # Its user saw it fail, and tries again.
-            await self._again(part, "retry")
-        elif part != "start" and self._lacks_effects():
-            # A second answer shows whether what is missing after the crash was the answer itself.
-            await self._again(part, "again")
-
-    async def _recover(self) -> Process | None:
-        """Returns the recovery if it failed."""
-        if isinstance(kill := self._injector.fired, Killed) and not kill.settled:
-            # What it had just sent is still to be read, and must not pass for the recovery's.
-            await asyncio.sleep(0.05)
-        if "recover" not in self._parts:
-            return None
-        recovery = await self._run.perform("recover")
-        return None if recovery.status == "finished" else recovery
-
-    async def _again(self, part: str, role: str) -> None:
-        """A command that is given again may be refused, but it may not hang."""
-        if (again := await self._run.perform(part, f"{part} again", role)).status == "hung":
-            raise _Stop(again)
-        await self._at_rest()
-
-    async def _race(self, part: str) -> None:
-        run = self._run
-        racers = [run.spawn(part, f"{part} {number}", "racer") for number in (1, 2)]
-        self._injector.race = Race(racers, run.server, run.options.deadline / 4)
-        await asyncio.gather(*map(run.wait, racers))
-        first = min(racers, key=lambda racer: ["hung", "finished", "failed"].index(racer.status))
-        _stop_at(None if first.status == "finished" else first)
-
-    async def _at_rest(self) -> None:
-        if self._server:
-            _stop_at(await self._server.at_rest())
-
-    async def _to_the_end(self) -> None:
-        run, pause = self._run, 0.05
-        await self._at_rest()
-        until = time.monotonic() + run.options.deadline
-        while "until" in self._parts and (check := await run.perform("until")).status != "finished":
-            if time.monotonic() > until:
-                check.status = "hung"
-                check.error = f"--until still failed after {run.options.deadline:g} s"
-                raise _Stop(check)
-            await asyncio.sleep(pause := min(pause * 2, 0.5))
-            await self._at_rest()
-
-    async def _verify(self) -> None:
-        effects = self._injector.service.effects
-        listed = [
-            {"method": r.method, "path": r.path, "body": body_of(r)}
-            for r in effects
-            if r.kind == "effect"
-        ]
-        answer = "no" if self._point.rejects else "yes" if self._answers else ""
-        file = self._run.state_dir.with_suffix(".json")
-        file.write_text(json.dumps(listed))
+async def play(run: Run) -> None:
+    async with services(run):
         try:
-            check = await self._run.perform(
-                "verify", RESUME_EFFECTS=str(file), RESUME_ANSWER=answer
-            )
-        finally:
-            file.unlink()
-        self._recorder.add(self._run.ending(Checked, check))
-
-    def _lacks_effects(self) -> bool:
-        return bool(self._calls and self._calls.lacking(self.trace.effects, self._run.answers))
-
-    def _answer_in_doubt(self) -> bool:
-        """A kill at a write may come before the answer could be saved."""
-        return self._lacks_effects() or not any(
-            e.round == self._run.answers for e in self.trace.effects
+            is_whole = await _steps(run)
+        except Stop as stop:
+            run.connections.close()
+            run.recorder.add(run.ending(Ended, stop.args[0]))
+            return
+        run.connections.close()
+        last = run.trace().of(Reported)[-1:]
+        run.recorder.add(
+            Ended(text="finished", process=last[0].process if last else "", status="finished")
         )
+        if is_whole and "verify" in run.program.parts:
+            await _verify(run)
 
 
-def _stop_at(failed: Process | None) -> None:
-    if failed:
-        raise _Stop(failed)
+async def _steps(run: Run) -> bool:
+    """False if its client went away before the run was whole."""
+    if "serve" in run.program.parts:
+        run.supervisor = Server(run)
+        if (failed := await run.supervisor.failure()) and not run.schedule.fired:
+            raise TrialError(f"--serve did not start: {failed.error}.")
+        run.stop_at(failed)
+    run.writes.counting = True
+    await _give(run, "start")
+    for number, part in enumerate(run.plan.answers, 1):
+        await _finish_the_work(run)
+        if _is_abandoned(run) or (run.clean and losses.compensations(run.trace(), run.clean)):
+            return not _is_abandoned(run)
+        await _offer(run, "parked", number)
+        await _offer(run, "asks again", number - 1)
+        run.answers = number
+        if not await _offer(run, "answering", number):
+            await _give(run, part)
+    await _finish_the_work(run)
+    if _is_abandoned(run) and _is_owed(run):
+        return False
+    await _await_the_end(run)
+    await _offer(run, "ended", run.point.number)
+    return True
+
+
+async def _offer(run: Run, moment: Moment, answer: int) -> bool:
+    """True if a fault came at this moment of the answer with this number."""
+    if (run.point.at, run.point.number) != ("answer", answer) or not run.schedule.expects(moment):
+        return False
+    await run.schedule.fire(moment, Site(run.processes[-1], run.plan.answers[answer - 1]))
+    await run.at_rest()
+    return True
+
+
+async def _give(run: Run, part: str) -> None:
+    """Run a command to its end, through each fault and recovery."""
+    faults, restarts = run.schedule.fired, run.supervisor and run.supervisor.restarts
+    run.client = process = run.spawn(part)
+    await run.wait(process)
+    if process.status == "finished" or _is_abandoned(run):
+        return
+    run.stop_at(process if process.status == "hung" else None)
+    await run.at_rest()
+    # A pool may still hold connections that an earlier fault has broken.
+    run.stop_at(
+        process
+        if run.schedule.fired == faults and not (run.store and run.supervisor and faults)
+        else None
+    )
+    if not run.supervisor or run.supervisor.restarts == restarts:
+        run.stop_at(await run.recover())
+    if run.supervisor:
+        # Its user saw it fail, and tries again.
+        for _ in range(_CLIENT_RETRIES):
+            if (await run.again(part, "retry")).status == "finished":
+                break
+    elif part != "start" and run.point.at == "write":
+        # The fault may have come before the answer could be saved.
+        if _is_owed(run) or not any(e.round == run.answers for e in run.trace().effects):
+            await _again(run, part, "retry")
+    elif part != "start" and _is_owed(run):
+        # A second answer shows whether what is missing after the crash was the answer itself.
+        await _again(run, part, "again")
+
+
+async def _again(run: Run, part: str, role: str) -> None:
+    """The second fault of a point may come to this process, which is then recovered too."""
+    faults = run.schedule.fired
+    if (await run.again(part, role)).status != "finished" and run.schedule.fired > faults:
+        run.stop_at(await run.recover())
+        await _again(run, part, role)
+
+
+async def _finish_the_work(run: Run) -> None:
+    await run.at_rest()
+    polled = run.answers == len(run.plan.answers) and "until" in run.program.parts
+    if run.supervisor and run.schedule.fired and (_is_abandoned(run) or not polled):
+        limit = min(_LATE_EFFECTS_LIMIT, run.options.patience)
+        if _is_owed(run):
+            await until(lambda: not _is_owed(run), limit)
+            await run.at_rest()
+
+
+async def _await_the_end(run: Run) -> None:
+    pause, limit = 0.05, time.monotonic() + run.options.deadline
+    while (
+        "until" in run.program.parts and (check := await run.perform("until")).status != "finished"
+    ):
+        if time.monotonic() > limit:
+            check.status, check.error = (
+                "hung",
+                f"--until still failed after {run.options.deadline:g} s",
+            )
+            raise Stop(check)
+        await asyncio.sleep(pause := min(pause * 2, 0.5))
+        await run.at_rest()
+
+
+async def _verify(run: Run) -> None:
+    effects = (request for request in run.calls.service.effects if request.kind == "effect")
+    listed = [{"method": r.method, "path": r.path, "body": body_of(r)} for r in effects]
+    answer = "no" if run.point.rejects else "yes" if run.answers else ""
+    (file := run.own_dir / "effects.json").write_text(json.dumps(listed))
+    check = await run.perform("verify", RESUME_EFFECTS=str(file), RESUME_ANSWER=answer)
+    run.recorder.add(run.ending(Checked, check))
+
+
+def _is_abandoned(run: Run) -> bool:
+    return bool(run.supervisor and run.client and run.client.status == "killed")
+
+
+def _is_owed(run: Run) -> bool:
+    return bool(run.clean and losses.owed(run.trace(), run.clean, run.answers))

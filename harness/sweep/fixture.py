@@ -15,14 +15,19 @@ import pytest
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.template import Template
 from resume_conformance.harness.recording.redact import Redactor
-from resume_conformance.harness.sweep.options import Config, resolve_options
-from resume_conformance.harness.sweep.program import JOBS, Part, Program, own_environment
-from resume_conformance.harness.sweep.summary import clean_calls, exit_status, summary
+from resume_conformance.harness.sweep import printed
+from resume_conformance.harness.sweep.options import COMMANDS, FLAGS, Config, resolve_options
+from resume_conformance.harness.sweep.outcome import Outcome
+from resume_conformance.harness.sweep.program.jobs import WORKER, own_environment
+from resume_conformance.harness.sweep.program.parts import Part, Program
+from resume_conformance.harness.sweep.program.starts import LANES
+from resume_conformance.harness.sweep.progress import Lines
+from resume_conformance.harness.sweep.summary import exit_status, summary
 from resume_conformance.harness.sweep.sweeper import Sweeper
 from resume_conformance.harness.worker.program.function_pickle import Packer
-from resume_conformance.harness.worker.program.guard import kernel_can_guard
 from resume_conformance.harness.worker.program.jobs import takes_run
-from resume_conformance.reports.errors import InputError
+from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
+from resume_conformance.reports.errors import InputError, suggest
 from resume_conformance.reports.results import Results
 
 Function: TypeAlias = Callable[..., object]
@@ -30,21 +35,21 @@ Function: TypeAlias = Callable[..., object]
 POINT_VARIABLE = "RESUME_SWEEP_POINT"
 _STARTUP_LIMIT = 120
 _PYTHON_ONLY = (
-    "This system has no Landlock, so only connections made through Python's sockets are guarded."
+    "This system has no seccomp, so only connections made through Python's sockets are guarded."
 )
 
 
 class WarmProcess:
-    """Keeps the last template, as the tests of one module tend to follow one another."""
+    """Keeps the last templates, as the tests of one module tend to follow one another."""
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         # One for all sweeps: Linux kills an importing template when the thread that began it ends.
         self._thread = ThreadPoolExecutor(1, "crash_sweep")
-        self._template: Template | None = None
+        self._templates: list[Template] = []
         self._made_for: object = None
 
-    def run(self, work: Coroutine[Any, Any, Results]) -> Results:
+    def run(self, work: Coroutine[Any, Any, Outcome]) -> Outcome:
         """On a thread of its own, since the test's thread may be running an event loop."""
         task = self._loop.create_task(work)
         running = self._thread.submit(self._loop.run_until_complete, task)
@@ -54,18 +59,23 @@ class WarmProcess:
             self._loop.call_soon_threadsafe(task.cancel)
             wait([running])
 
-    async def template(self, packer: Packer) -> Template:
+    async def templates(self, packer: Packer) -> list[Template]:
         # A module may read any of these as it is imported.
         env = {n: v for n, v in own_environment().items() if n != "PYTEST_CURRENT_TEST"}
         search_path = [sysconfig.get_path("stdlib"), *packer.folders, *sys.path]
         wanted = (env, search_path, Path.cwd())
-        if not (self._template and self._template.alive and self._made_for == wanted):
+        if self._made_for != wanted or not all(template.alive for template in self._templates):
             self._drop()
             first = {"PYTHONPATH": os.pathsep.join(search_path)}
-            self._template = Template(sys.executable, env | first, None, Path.cwd())
+            self._templates = [
+                Template(sys.executable, env | first, None, Path.cwd()) for _ in range(LANES)
+            ]
             self._made_for = wanted
-        await self._template.load([JOBS, *packer.modules], [], [], _STARTUP_LIMIT)
-        return self._template
+        modules = [f"{WORKER}.jobs", *packer.modules]
+        loading = (template.load(modules, [], [], _STARTUP_LIMIT) for template in self._templates)
+        for error in filter(None, await asyncio.gather(*loading, return_exceptions=True)):
+            raise error
+        return self._templates
 
     def close(self) -> None:
         self._drop()
@@ -73,8 +83,8 @@ class WarmProcess:
         self._loop.close()
 
     def _drop(self) -> None:
-        if self._template:
-            self._template.close()
+        for template in self._templates:
+            template.close()
 
 
 class CrashSweep:
@@ -89,41 +99,18 @@ class CrashSweep:
         recover: Function | None = None,
         reply: Function | Sequence[Function] | None = None,
         *,
-        reject: Function | None = None,
-        verify: Function | None = None,
-        serve: Function | None = None,
-        until: Function | None = None,
-        setup: Function | None = None,
-        teardown: Function | None = None,
         config: Config = None,
-        url_env: str | Sequence[str] = (),
-        allow: str | Sequence[str] = (),
-        guard: bool | None = None,
-        store: str | None = None,
-        thorough: bool | None = None,
-        ignore_children: bool | None = None,
-        point: str | Sequence[str] = (),
-        deadline: float | None = None,
-        workers: int | None = None,
-        out: str | os.PathLike[str] | None = None,
         check: bool = True,
+        **options: Any,
     ) -> Results:
-        """Kill the functions at each of their calls, and fail the test unless every point is safe.
+        """Try every fault on the functions, and fail the test unless every point is safe.
 
-        Each function takes a `SweepRun` or nothing, and may be async. `verify` and `until` fail by
-        raising, or by returning False. `allow` has the addresses, as "host:port" or a Unix socket's
-        path, that may be reached besides the service. With `check=False` the results are returned
-        even so, unless a connection was blocked.
+        `options` are those of `resume-conformance sweep`, with a function for each command. Each
+        function takes a `SweepRun` or nothing, and may be async. `verify` and `until` fail by
+        raising, or by returning False. With `check=False` the results are returned even so,
+        unless a connection was blocked.
         """
         __tracebackhide__ = True
-        replies: Any = reply if isinstance(reply, list | tuple) else [reply] if reply else []
-        functions: dict[str, Any] = {"start": start, "recover": recover, "reject": reject}
-        functions |= {"verify": verify, "serve": serve, "until": until}
-        functions |= {"setup": setup, "teardown": teardown}
-        given: dict[str, Any] = {"url_env": url_env, "allow": allow, "guard": guard, "store": store}
-        given |= {"thorough": thorough, "ignore_children": ignore_children, "deadline": deadline}
-        given |= {"workers": workers, "out": os.fspath(out) if out else None}
-        given["point"] = point or tuple(os.environ.get(POINT_VARIABLE, "").split())
         redact, packer = Redactor(), Packer()
         parts: dict[str, Part] = {}
 
@@ -132,56 +119,73 @@ class CrashSweep:
             return text
 
         try:
-            given |= {name: packed(name, f) for name, f in functions.items() if f is not None}
+            for name in options.keys() - FLAGS.keys():
+                raise InputError(f"{name} is no option. {suggest(name, FLAGS)}")
+            given: dict[str, Any] = options | {"start": start, "recover": recover}
+            given |= {n: packed(n, given[n]) for n in COMMANDS if given.get(n) is not None}
+            replies: Any = reply if isinstance(reply, list | tuple) else [reply] if reply else []
             given["reply"] = tuple(packed("reply", function) for function in replies)
+            given["out"] = os.fspath(given["out"]) if given.get("out") else None
+            given["point"] = given.get("point") or tuple(os.environ.get(POINT_VARIABLE, "").split())
             program = Program(resolve_options(config, given), redact, parts)
-            results = self._warm.run(self._sweep(program, packer))
-            failure = self._conclude(results, program.options.out, check)
+            folder = self._folder(program.options.out)
+            outcome = self._warm.run(self._sweep(program, packer))
+            failure = self._conclude(outcome, results := outcome.results(), folder, check)
         except (InputError, TrialError) as problem:
             failure = f"crash_sweep: {redact.output(str(problem))}".partition(" Run with -v")[0]
         if failure:
             pytest.fail(failure, pytrace=False)
         return results
 
-    async def _sweep(self, program: Program, packer: Packer) -> Results:
-        template = await self._warm.template(packer)
-        notes = [] if kernel_can_guard() else [_PYTHON_ONLY]
-        if template.threads:
-            notes.append(
-                f"An import starts the thread {template.threads[0]!r}, so each process is a "
-                "fresh interpreter, which is slower."
-            )
-        sweeper = Sweeper(
-            program,
-            template,
-            self._rerun,
-            on_clean=lambda run: print("\n".join(clean_calls(run.history(), program.redact))),
-        )
+    async def _sweep(self, program: Program, packer: Packer) -> Outcome:
+        templates = await self._warm.templates(packer)
+        sweeper = Sweeper(program, templates, self._rerun, Lines(program.redact, each_point=False))
         await sweeper.sweep()
-        return sweeper.results(notes)
+        notes = sweeper.outcome.notes
+        notes += [_PYTHON_ONLY] if program.options.guard and not kernel_can_stop() else []
+        if threads := templates[0].threads:
+            notes.append(
+                f"An import starts the thread {threads[0]!r}, so each process is a fresh "
+                "interpreter, which is slower."
+            )
+        return sweeper.outcome
 
-    def _conclude(self, results: Results, out: str, check: bool) -> str:
+    def _folder(self, out: str) -> Path | None:
+        if not out:
+            return None
+        from resume_conformance.reports.output import check_writable
+
+        # A rerun of one point must not replace the report that showed it.
+        check_writable(folder := Path(out, "rerun" if os.environ.get(POINT_VARIABLE) else ""))
+        return folder
+
+    def _conclude(
+        self, outcome: Outcome, results: Results, folder: Path | None, check: bool
+    ) -> str:
         """Returns why the test fails, if it does."""
         codes = {finding.code for trial in results.trials for finding in trial.findings}
-        fails = (check and exit_status(results)) or "connection-blocked" in codes
-        folder = None
-        if out or fails:
+        fails, log = (check and exit_status(results)) or "connection-blocked" in codes, None
+        if folder or fails:
             # A sweep that passes has no need of the renderers.
             from resume_conformance.reports.output import write_reports
 
-            folder = Path(out or self._request.getfixturevalue("tmp_path") / "resume-report")
-            # A rerun of one point must not replace the report that showed it.
-            folder = folder / "rerun" if out and os.environ.get(POINT_VARIABLE) else folder
+            folder = folder or self._request.getfixturevalue("tmp_path") / "resume-report"
             write_reports(results, folder)
+            log = (
+                printed.write_log(outcome.errors, outcome.program.redact)
+                if outcome.errors
+                else None
+            )
+        text = outcome.program.redact(summary(results, folder, outcome.errors, log))
         if not fails:
-            print(summary(results, folder))
-        return summary(results, folder) if fails else ""
+            print(text)
+        return text if fails else ""
 
     def _rerun(self, point: str) -> str:
         node, folder = self._request.node, self._request.config.invocation_params.dir
         test = f"{os.path.relpath(node.path, folder)}::{node.nodeid.partition('::')[2]}"
         variable = f"{POINT_VARIABLE}={shlex.quote(point)} " if point else ""
-        return f"{variable}pytest {shlex.quote(test)}"
+        return f"cd {shlex.quote(str(folder))} && {variable}pytest {shlex.quote(test)}"
 
 
 def _packed(packer: Packer, part: str, function: Function) -> Part:

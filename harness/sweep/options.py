@@ -1,52 +1,93 @@
-"""A sweep's options: from its config file, overridden by flags or by the fixture's arguments."""
+"""A sweep's options: the one table behind its flags, config keys and fixture arguments."""
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, get_type_hints
 
 import msgspec
 
-from resume_conformance.harness.mock.routes import ServiceConfig, config_from, loopback_address
+from resume_conformance.harness.mock.config import config_from, loopback_address
+from resume_conformance.harness.mock.routes import ServiceConfig
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.files import load_toml
 
-DEADLINE = 60.0
 MAX_CONFIG_BYTES = 1 << 20
-COMMANDS = ("setup", "serve", "start", "recover", "reply", "reject", "until", "verify", "teardown")
-_LISTS = ("reply", "url_env", "point", "allow")
+DEFAULT_OUT = "resume-report"
 
 Config: TypeAlias = Mapping[str, Any] | str | os.PathLike[str] | None
+# In a config, a text may stand for a list of one.
+Texts: TypeAlias = tuple[str, ...] | str
+
+
+class Flag(NamedTuple):
+    """`value` names what it takes. A switch takes nothing."""
+
+    help: str
+    value: Literal[
+        "", "CMD", "PORT", "SECONDS", "N", "DIR", "GLOB", "HOST:PORT", "NAME[=/PATH]"
+    ] = ""
 
 
 class Options(ServiceConfig, frozen=True):
-    """A text may stand for a list of one. `deadline` is the seconds that one process may take."""
-
-    setup: str = ""
-    serve: str = ""
-    app_port: int | None = None
-    start: str = ""
-    recover: str = ""
-    reply: tuple[str, ...] | str = ()
-    reject: str = ""
-    until: str = ""
-    verify: str = ""
-    teardown: str = ""
-    url_env: tuple[str, ...] | str = ()
-    point: tuple[str, ...] | str = ()
-    deadline: float = DEADLINE
-    thorough: bool = False
-    store: str = ""
-    guard: bool | None = None
-    allow: tuple[str, ...] | str = ()
-    ignore_children: bool = False
-    workers: int | str = 1
-    out: str = ""
+    start: Annotated[str, Flag("begins a run, and ends when it ends or waits", "CMD")] = ""
+    recover: Annotated[str, Flag("goes on with the run after a crash", "CMD")] = ""
+    reply: Annotated[Texts, Flag("says yes to a question; give one for each, in order", "CMD")] = ()
+    reject: Annotated[str, Flag("says no to the first question", "CMD")] = ""
+    verify: Annotated[str, Flag("your own check, which must exit 0 after every run", "CMD")] = ""
+    serve: Annotated[
+        str, Flag("a server on RESUME_APP_PORT; the others are its clients", "CMD")
+    ] = ""
+    app_port: Annotated[int | None, Flag("the server's port, if it is fixed", "PORT")] = None
+    until: Annotated[str, Flag("exits 0 once the run has ended", "CMD")] = ""
+    setup: Annotated[str, Flag("runs before each run", "CMD")] = ""
+    teardown: Annotated[str, Flag("runs after each run", "CMD")] = ""
+    store: Annotated[
+        str,
+        Flag(
+            "a throwaway database on loopback, which the program finds at RESUME_STORE_PORT; or "
+            "auto, for one that --setup starts on that port",
+            "HOST:PORT",
+        ),
+    ] = ""
+    url_env: Annotated[Texts, Flag("also gets the service's address", "NAME[=/PATH]")] = ()
+    guard: Annotated[bool, Flag("refuse connections to anything else (default: on)")] = True
+    allow: Annotated[Texts, Flag("an address or Unix socket to let through", "HOST:PORT")] = ()
+    thorough: Annotated[bool, Flag("try every fault, not only kills and answers (default: on)")] = (
+        True
+    )
+    point: Annotated[Texts, Flag("run only these points", "GLOB")] = ()
+    skip: Annotated[Texts, Flag("leave these points out", "GLOB")] = ()
+    fail_fast: Annotated[bool, Flag("stop at the first finding")] = False
+    cold: Annotated[bool, Flag("start a new interpreter for every process")] = False
+    ignore_children: Annotated[bool, Flag("kill what a command leaves running")] = False
+    deadline: Annotated[float, Flag("how long one command may take (default: 60)", "SECONDS")] = 60
+    workers: Annotated[int | str, Flag("runs at once (default: as many as are safe)", "N")] = 0
+    out: Annotated[str, Flag(f"the report's folder (default: {DEFAULT_OUT})", "DIR")] = ""
+    report_output: Annotated[bool, Flag("put what a failing process printed in the report")] = False
 
     @property
     def allowed(self) -> list[tuple[str, int]]:
-        return list(map(_address, self.allow))
+        return list(map(address_in, self.allow))
+
+    @property
+    def patience(self) -> float:
+        """For how long a fault waits for the program to give up."""
+        return self.deadline / 5
+
+
+FLAGS: dict[str, Flag] = {
+    name: hint.__metadata__[0]
+    for name, hint in get_type_hints(Options, include_extras=True).items()
+    if hasattr(hint, "__metadata__")
+}
+COMMANDS = [name for name, flag in FLAGS.items() if flag.value == "CMD"]
+LISTS = [name for name in FLAGS if getattr(Options(), name) == ()]
+
+
+def flag_of(name: str) -> str:
+    return "-n" if name == "workers" else f"--{name.replace('_', '-')}"
 
 
 def resolve_options(config: Config, given: Mapping[str, Any]) -> Options:
@@ -59,51 +100,51 @@ def resolve_options(config: Config, given: Mapping[str, Any]) -> Options:
     )
     flags = {name: value for name, value in given.items() if value is not None and value != ()}
     options = msgspec.structs.replace(stored, **flags)
-    lists = {n: (v,) if isinstance(v := getattr(options, n), str) else tuple(v) for n in _LISTS}
+    lists = {n: (v,) if isinstance(v := getattr(options, n), str) else tuple(v) for n in LISTS}
     workers = os.cpu_count() if options.workers == "auto" else options.workers
     options = msgspec.structs.replace(options, **lists, workers=workers)
     for name, cause in _mistakes(options, flags):
-        flag = "-n" if name == "workers" else f"--{name.replace('_', '-')}"
-        place = flag if name in flags or config is None else f"{source}: {name.replace('_', '-')}"
-        raise InputError(f"{place} {cause}")
-    return msgspec.structs.replace(options, workers=max(1, int(options.workers)))
+        in_config = f"{source}: {name.replace('_', '-')}"
+        raise InputError(
+            f"{flag_of(name) if name in flags or config is None else in_config} {cause}"
+        )
+    # It stays 0 only if it was not given.
+    least = int(options.workers != 0 or "workers" in flags)
+    return msgspec.structs.replace(options, workers=max(least, int(options.workers)))
 
 
-def _mistakes(options: Options, flags: Mapping[str, Any]) -> list[tuple[str, str]]:
-    found = []
-    for name in (*COMMANDS, "out", "store"):
-        texts = options.reply if name == "reply" else [getattr(options, name)]
-        if any((not t.strip() and (t or name in (*flags, "reply"))) or "\0" in t for t in texts):
-            found.append((name, "is empty. Give it a value."))
+def _mistakes(options: Options, flags: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for name in (*COMMANDS, "out", "store", "point", "skip"):
+        texts = getattr(options, name) if name in LISTS else [getattr(options, name)]
+        if any((not t.strip() and (t or name in (*flags, *LISTS))) or "\0" in t for t in texts):
+            yield name, "is empty. Give it a value."
     if not options.start:
-        found.append(("start", "is missing. Give the command that begins a run."))
+        yield "start", "is missing. Give the command that begins a run."
     if not (options.recover or options.serve):
-        found.append(("recover", "is missing. Give the command that goes on after a crash."))
+        yield "recover", "is missing. Give the command that goes on after a crash."
     if not re.fullmatch(r"-?\d+", str(options.workers), re.ASCII):
-        found.append(("workers", f"must be a whole number or auto, not {options.workers!r}."))
+        yield "workers", f"must be a whole number or auto, not {options.workers!r}."
     if options.app_port is not None:
         if not (options.serve and 0 < options.app_port < 1 << 16):
-            found.append(("app_port", "must be the port of --serve, from 1 to 65535."))
-        if options.workers != 1 and options.workers != "1":
-            found.append(("app_port", "allows one server at a time. Add -n 1."))
+            yield "app_port", "must be the port of --serve, from 1 to 65535."
+        if int(options.workers) > 1:
+            yield "app_port", "allows one server at a time. Add -n 1."
     if not 0 < options.deadline < 1e9:
-        found.append(("deadline", f"must be more than 0 seconds, not {options.deadline:g}."))
+        yield "deadline", f"must be more than 0 seconds, not {options.deadline:g}."
     if not all(re.fullmatch(r"[A-Za-z_]\w*(=/\S*)?", name, re.ASCII) for name in options.url_env):
         fix = "STRIPE_API_BASE, or a name and a path such as OPENAI_BASE_URL=/v1."
-        found.append(("url_env", f"must be a name such as {fix}"))
+        yield "url_env", f"must be a name such as {fix}"
     if options.store not in ("", "auto") and not loopback_address(options.store):
-        found.append(
-            ("store", "must be a loopback address and a port, as 127.0.0.1:5432, or auto.")
-        )
-    if not all(_address(text)[0] for text in options.allow):
-        found.append(("allow", 'must be like "localhost:5432", or a Unix socket\'s path.'))
+        yield "store", "must be a loopback address and a port, as 127.0.0.1:5432, or auto."
+    if not all(address_in(text)[0] for text in options.allow):
+        yield "allow", 'must be like "localhost:5432", or a Unix socket\'s path.'
     if not (options.reply or options.reject) and any(r.needs_approval for r in options.route):
-        found.append(("reply", "is missing, and a route has needs-approval. Give the yes."))
-    return found
+        yield "reply", "is missing, and a route has needs-approval. Give the yes."
 
 
-def _address(text: str) -> tuple[str, int]:
-    if str(text).startswith("/"):
+def address_in(text: str) -> tuple[str, int]:
+    """A Unix socket has the port 0. The host is empty if the text is no address."""
+    if str(text).startswith(("/", "@")):
         return str(text), 0
     match = re.fullmatch(r"\[?([\w.:-]+?)\]?:(\d{1,5})", str(text))
     return (match[1].lower(), int(match[2])) if match and 0 < int(match[2]) < 1 << 16 else ("", 0)

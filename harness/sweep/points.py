@@ -1,70 +1,102 @@
-"""The points of a sweep: each is one run, with one fault."""
+"""The points of a sweep: each is one fault at one place of the clean run."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeVar
 
 from resume_conformance.harness.checkers.sweep.calls import Call, Calls
+from resume_conformance.harness.checkers.sweep.trace import SweepTrace
 from resume_conformance.harness.mock.content import digest
 from resume_conformance.harness.mock.routes import MAIL
-from resume_conformance.harness.sweep.program import Program
-from resume_conformance.reports.history import Requested, Wrote
+from resume_conformance.harness.sweep.faults import FAULTS, Fault, Place, Trait
+from resume_conformance.harness.sweep.observe.script import Script, has_free_text
+from resume_conformance.harness.sweep.program.parts import Program
+from resume_conformance.harness.sweep.schedule import Step
+from resume_conformance.harness.worker.program.syscalls import CREATING, WRITING, kernel_can_stop
+from resume_conformance.reports.history import Reported, Requested, Spawned
 
-AtCall: TypeAlias = Literal["before", "after", "lost-response", "500", "503", "429"]
-AtAnswer: TypeAlias = Literal["duplicate", "race", "stale", "parked"]
+T = TypeVar("T")
 
-MAX_WRITES = 24
+MAX_WRITES, MAX_LIKE_CALLS = 24, 6
 _LONGEST_NAME = 80
-_AT_CALL: dict[AtCall, str] = {
-    "before": "Killed when {} has arrived and is not applied",
-    "after": "Killed when {} is applied and not answered",
-    "lost-response": "{} is applied, and its response is lost",
-    "500": "{} is applied, and gets a 500",
-    "503": "{} is not applied, and gets a 503",
-    "429": "{} is not applied, and gets a 429",
-}
-_AT_ANSWER: dict[AtAnswer, str] = {
-    "parked": "The server is killed while the run waits for {}",
-    "duplicate": "{} comes again after the run has ended",
-    "stale": "{} comes again while the next question is open",
-    "race": "Two processes give {} at once",
-}
 
 
 @dataclass(frozen=True)
 class Point:
-    """Its fault strikes the request at `index` among those of `call`, or the `write` or the
-    `answer` with that number, from 1. If it `rejects`, the run is answered no."""
+    """Its place is the request at `index` among those of `call`, or the write or the answer with
+    this `number`, from 1. If it `rejects`, the run is answered no. A clean run has no `fault`.
+
+    One try of it has `steps`. A race tries each of its `holds` as the `hold`. The program is
+    stopped at the system calls in `stops`."""
 
     id: str
     summary: str
-    fault: AtCall | AtAnswer | Literal[""] = ""
+    fault: Fault | None = None
+    at: Literal[Place, ""] = ""
     call: Call | None = None
     index: int = 0
-    write: int = 0
-    answer: int = 0
+    number: int = 0
     rejects: bool = False
-    watches_writes: bool = False
-    waits_a_minute: bool = False
+    holds: Sequence[int] = ()
+    stops: Sequence[str] = ()
+    steps: Sequence[Step] = ()
+    hold: int = 0
+    cold: bool = False
+
+    @property
+    def moves_time(self) -> bool:
+        return bool(self.fault and self.fault.moves_time)
+
+    def tries(self) -> list["Point"]:
+        assert self.fault
+        plain = [replace(self, steps=steps) for steps in self.fault.tries]
+        return plain + [replace(plain[0], hold=n, stops=(*WRITING, "fcntl")) for n in self.holds]
 
 
-def clean_point(program: Program, rejects: bool) -> Point:
-    point = Point("clean", "A run with no fault", watches_writes=program.options.thorough)
+@dataclass
+class Plan:
+    """`sampled` says what has no point, as there was too much of it."""
+
+    points: list[Point] = field(default_factory=list)
+    sampled: list[str] = field(default_factory=list)
+
+
+def clean_point(rejects: bool) -> Point:
+    point = Point("clean", "A run with no fault", stops=(*WRITING, *CREATING, "fcntl"))
     return _rejecting(point) if rejects else point
 
 
-def points_of(
-    program: Program, calls: Calls, shapes: Mapping[int, Mapping[str, str]], rejects: bool
-) -> list[Point]:
-    """`shapes` are the first clean run's values, as digests would give each sweep other ids."""
+def plan_of(
+    program: Program, calls: Calls, values: Mapping[int, Mapping[str, str]], rejects: bool
+) -> Plan:
+    """`values` are the first clean run's, as digests would give each sweep other ids."""
     # Up to the answer, a run that will get a no is the same as one that will get a yes.
-    first_round = int(rejects and bool(program.replies))
-    points = list(_at_calls(program, calls, shapes, first_round))
-    points += _at_answers(program, ["reject"] if rejects else program.replies)
-    if program.options.thorough:
-        points += _at_writes(calls.writes, first_round)
-    return list(map(_rejecting, points)) if rejects else points
+    first_round, plan = int(rejects and bool(program.replies)), Plan()
+    places = [
+        *_calls(program, calls, values, first_round, plan),
+        *_answers(program, calls, ["reject"] if rejects else program.replies),
+        *_writes(calls, first_round, plan),
+    ]
+    for place, traits in places:
+        fitting = (fault for fault in FAULTS if fault.at == place.at and fault.fits(traits))
+        # A kill comes before the faults that follow from it, as it does in the run.
+        for fault in sorted(fitting, key=lambda fault: fault.name != "before"):
+            summary = fault.summary.format(place.summary)
+            point = replace(place, id=f"{place.id}/{fault.name}", fault=fault)
+            point = replace(point, summary=summary[0].upper() + summary[1:])
+            point = point if fault.name == "race" else replace(point, holds=())
+            plan.points.append(_rejecting(point) if rejects else point)
+    return plan
+
+
+def likeliest_first(points: Sequence[Point]) -> list[Point]:
+    def rank(point: Point) -> tuple[bool, int]:
+        assert point.fault
+        return bool(point.call and point.call.kind != "effect"), FAULTS.index(point.fault)
+
+    return sorted(points, key=rank)
 
 
 def _rejecting(point: Point) -> Point:
@@ -72,57 +104,92 @@ def _rejecting(point: Point) -> Point:
     return replace(point, id=id_, summary=f"{point.summary}; the answer is no", rejects=True)
 
 
-def _at_calls(
-    program: Program, calls: Calls, shapes: Mapping[int, Mapping[str, str]], first_round: int
-) -> Iterator[Point]:
+def _calls(
+    program: Program,
+    calls: Calls,
+    values: Mapping[int, Mapping[str, str]],
+    first_round: int,
+    plan: Plan,
+) -> Iterator[tuple[Point, set[Trait]]]:
     made = [(r, call, index) for call in calls.all for index, r in enumerate(call.requests)]
-    taken = set[str]()
-    # The wait is long, and a program tends to make all its keys alike, so one call stands for all.
-    hashed = next((r for r in calls.runs[0].effects if r.key_is_digest), None)
+    alike: dict[object, list[tuple[Requested, Point]]] = defaultdict(list)
+    taken, before = Counter[str](), None
     for request, call, index in sorted(made, key=lambda entry: entry[0].seq):
         words = program.redact(call.label)[:_LONGEST_NAME]
-        if call.telling is not None:
-            words += " " + digest(repr([(n, shapes[request.seq][n]) for n in call.telling]))[:4]
-        stem = re.sub(r"[\W_]+", "-", words.lower()).strip("-")
-        name, number = stem, 1
-        while name in taken:
-            name = f"{stem}.{(number := number + 1)}"
-        taken.add(name)
-        for fault in (
-            _faults_for(request, program.options.thorough) if request.round >= first_round else ()
-        ):
-            summary = _AT_CALL[fault].format(calls.title(call, index))
-            waits = program.options.thorough and fault == "after" and request is hashed
-            yield Point(f"{name}/{fault}", summary, fault, call, index, waits_a_minute=waits)
-
-
-def _faults_for(request: Requested, thorough: bool) -> Sequence[AtCall]:
-    if request.treated_as == "read":
-        # Nothing is applied for a read, so a second kill would find the same state.
-        return ("before", "503") if thorough else ("before",)
-    if not thorough:
-        return ("before", "after")
-    return ("before", "after", "lost-response", "503") if request.step == MAIL else list(_AT_CALL)
-
-
-def _at_answers(program: Program, parts: Sequence[str]) -> Iterator[Point]:
-    for number, part in enumerate(parts, 1):
-        for fault, summary in _AT_ANSWER.items():
-            if (fault != "parked" or "serve" in program.parts) and (
-                fault != "stale" or number < len(parts)
-            ):
-                text = summary.format(f"answer {number}" if len(parts) > 1 else "the answer")
-                yield Point(f"{part}/{fault}", text[0].upper() + text[1:], fault, answer=number)
-
-
-def _at_writes(writes: Sequence[Wrote], first_round: int) -> Iterator[Point]:
-    numbers = [n for n, write in enumerate(writes, 1) if write.round >= first_round]
-    if len(numbers) > MAX_WRITES:
-        numbers = [numbers[n * (len(numbers) - 1) // (MAX_WRITES - 1)] for n in range(MAX_WRITES)]
-    faults: tuple[AtCall, ...] = ("before", "after")
-    for number in numbers:
-        for fault in faults:
-            summary = f"Killed {fault} write {number}, where it {writes[number - 1].text}"
-            yield Point(
-                f"write-{number}/{fault}", summary, fault, write=number, watches_writes=True
+        if call.set_apart_by is not None:
+            words += (
+                " " + digest(repr([(n, values[request.seq][n]) for n in call.set_apart_by]))[:4]
             )
+        taken[stem := re.sub(r"[\W_]+", "-", words.lower()).strip("-")] += 1
+        name = f"{stem}.{taken[stem]}" if taken[stem] > 1 else stem
+        # A poll is made more often in one run than in the next, and each finds the same state.
+        polls, before = call.kind == "read" and call is before, call
+        if request.round >= first_round and not polls:
+            point = Point(name, "", at="call", call=call, index=index)
+            alike[call.label, bool(request.key), request.round, *request.fields].append(
+                (request, point)
+            )
+    chosen = [entry for group in alike.values() for entry in _sample(group, MAX_LIKE_CALLS)]
+    for group in (group for group in alike.values() if len(group) > MAX_LIKE_CALLS):
+        left = len(group) - MAX_LIKE_CALLS
+        plan.sampled.append(
+            f"{left} of {len(group)} like calls to {group[0][0].step}, which were sampled"
+        )
+    for request, point in sorted(chosen, key=lambda entry: entry[0].seq):
+        assert point.call
+        title = calls.title(point.call, point.index)
+        yield replace(point, summary=title), _traits(program, calls.runs[0], request)
+
+
+def _traits(program: Program, run: SweepTrace, request: Requested) -> set[Trait]:
+    turns = program.options.model.turn
+    played = {
+        r.step: int(r.step[6:])
+        for r in run.requests[: run.requests.index(request) + 1]
+        if r.step.startswith("model ")
+    }
+    earlier = [e for e in run.events[: request.seq] if isinstance(e, Spawned | Reported)]
+    traits: dict[Trait, object] = {
+        request.treated_as: True,
+        "mail": request.step == MAIL,
+        "client waits": "serve" in program.parts
+        and isinstance(earlier[-1], Spawned)
+        and earlier[-1].role != "serve",
+        "after free text": any(
+            has_free_text(turns[n - 1]) for n in played.values() if n <= len(turns)
+        ),
+        "mergeable": not (request.single or run.rejected)
+        and Script(turns).following(played.get(request.step, 0)),
+        "host can change": kernel_can_stop(),
+    }
+    return {trait for trait, holds in traits.items() if holds}
+
+
+def _answers(
+    program: Program, calls: Calls, parts: Sequence[str]
+) -> Iterator[tuple[Point, set[Trait]]]:
+    for number, part in enumerate(parts, 1):
+        holds = sorted({write.hold for write in calls.writes if write.round == number} - {0})
+        title = f"answer {number}" if len(parts) > 1 else "the answer"
+        traits: set[Trait] = {"server"} if "serve" in program.parts else set()
+        traits.update(["more answers"] if number < len(parts) else [])
+        yield Point(part, title, at="answer", number=number, holds=holds[:MAX_WRITES]), traits
+
+
+def _writes(calls: Calls, first_round: int, plan: Plan) -> Iterator[tuple[Point, set[Trait]]]:
+    writes = [(n, write) for n, write in enumerate(calls.writes, 1) if write.round >= first_round]
+    if len(writes) > MAX_WRITES:
+        plan.sampled.append(
+            f"{len(writes) - MAX_WRITES} of its {len(writes)} writes, which were sampled"
+        )
+    for number, write in _sample(writes, MAX_WRITES):
+        title = f"write {number}, where it {write.text}"
+        point = Point(f"write-{number}", title, at="write", number=number, stops=WRITING)
+        yield point, {"to store"} if write.to_store else set()
+
+
+def _sample(things: Sequence[T], most: int) -> Sequence[T]:
+    """At even distances, with the first and the last."""
+    if len(things) <= most:
+        return things
+    return [things[n * (len(things) - 1) // (most - 1)] for n in range(most)]

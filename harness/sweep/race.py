@@ -1,36 +1,72 @@
-"""Keeps two racing replies side by side, so that their overlap is not left to chance."""
+"""Lines two racing replies up, so that their overlap is not left to chance."""
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from resume_conformance.harness.sweep.process import Process
+from resume_conformance.harness.mock.service import Decision
+from resume_conformance.harness.sweep.program.process import Process
+from resume_conformance.harness.sweep.schedule import Site, until
+
+if TYPE_CHECKING:
+    from resume_conformance.harness.sweep.run import Run
 
 # A racer that is idle for this long is taken to wait for a lock that the other one holds.
-_BLOCKED_AFTER = 0.5
-_BETWEEN_LOOKS = 0.01
+_BLOCKED_AFTER = 0.3
 
 
-class Race:
-    """With a `server`, the racers are its clients, and the server's requests are held."""
+async def race(run: "Run", site: Site) -> Decision:
+    """With a `hold`, the second racer begins once the first is about to make that write. So both
+    have looked before either writes, however long each takes to start."""
+    part, line = site.what, _StartingLine(run)
+    with run.schedule.intercepting(line.at):
+        first = run.spawn(part, f"{part} 1", "racer")
+        line.racers.append(first)
+        running = run.in_background(run.wait(first))
+        if run.point.hold:
+            await until(lambda: line.reached or running.done())
+            await until(lambda: line.reached, _BLOCKED_AFTER if run.server else 0)
+        line.racers.append(second := run.spawn(part, f"{part} 2", "racer"))
+        await asyncio.gather(running, run.wait(second))
+        await run.at_rest()
+    best = min(line.racers, key=lambda racer: ["hung", "finished", "failed"].index(racer.status))
+    run.stop_at(None if best.status == "finished" else best)
+    return "drop"
 
-    def __init__(self, racers: Sequence[Process], server: Process | None, limit: float) -> None:
-        self._racers, self._server, self._limit = racers, server, limit
-        self._held: Process | None = None
-        self._meetings = 0
-        self._given_up = False
 
-    async def meet(self, caller: Process) -> None:
-        """Hold a request or a write until the other racer has one too, has ended or is blocked."""
-        meeting, began = self._meetings, time.monotonic()
-        others = [racer for racer in self._racers if racer is not caller]
-        watched = [*others, self._server] if self._server else others
-        if self._held is None or (self._held is caller and not self._server):
-            self._held = caller
-            while meeting == self._meetings and caller.running and not self._given_up:
-                idle = [process.idle_for() for process in watched if process.running]
-                too_long = time.monotonic() - began > self._limit
-                self._given_up = too_long or min(idle, default=1e9) > _BLOCKED_AFTER
-                await asyncio.sleep(0 if self._given_up else _BETWEEN_LOOKS)
-        if meeting == self._meetings:
-            self._held, self._meetings = None, meeting + 1
+class _StartingLine:
+    """With a server, the racers are its clients, and what is held is the server's."""
+
+    def __init__(self, run: "Run") -> None:
+        self.racers: list[Process] = []
+        self.reached = False
+        self._run = run
+        self._waiting: Site | None = None
+
+    async def at(self, site: Site) -> Decision:
+        if site.hold and site.hold == self._run.point.hold and not self.reached:
+            self.reached = True
+            await self._hold(site, lambda: self._waiting)
+        elif site.event and site.event.treated_as == "effect":
+            self.reached, other = True, self._waiting
+            if other and (self._run.server or other.process is not site.process):
+                self._waiting = None
+            else:
+                self._waiting = site
+                await self._hold(site, lambda: self._waiting is not site)
+                self._waiting = None if self._waiting is site else self._waiting
+        return "proceed"
+
+    async def _hold(self, site: Site, has_met: Callable[[], object]) -> None:
+        """Until the other racer has come to a call, has ended or is blocked."""
+        server, began = self._run.server, time.monotonic()
+
+        def is_alone() -> bool:
+            others = [racer for racer in self.racers if racer is not site.process]
+            idle = [p.idle_for(held=True) for p in (*others, server) if p and p.running]
+            waited = [time.monotonic() - began] if server else []
+            return len(self.racers) == 2 and min(idle + waited, default=1e9) > _BLOCKED_AFTER
+
+        limit = self._run.options.deadline / 4
+        await until(lambda: has_met() or not site.process.running or is_alone(), limit)

@@ -1,64 +1,109 @@
-"""The processes of one run of a program, and the record of how each began and ended."""
+"""One run of a program: its processes, its observers, and the record of what they do."""
 
 import asyncio
+import os
 import secrets
+import struct
 import time
 from collections import Counter
-from collections.abc import Callable
-from pathlib import Path
-from typing import TypeVar
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
 
-from resume_conformance.harness.mock.routes import loopback_address
+from resume_conformance.harness.checkers.sweep.calls import Calls
+from resume_conformance.harness.checkers.sweep.trace import SweepTrace
+from resume_conformance.harness.mock.config import loopback_address
+from resume_conformance.harness.mock.store.proxy import StoreProxy
+from resume_conformance.harness.processes import sockets
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.stopped_calls import StoppedCall
-from resume_conformance.harness.processes.template import Template
 from resume_conformance.harness.recording.recorder import Recorder
-from resume_conformance.harness.sweep.guard import Guard
-from resume_conformance.harness.sweep.process import Process, Status, socket_at
-from resume_conformance.harness.sweep.program import CHORES, JOBS, Program, own_environment
-from resume_conformance.harness.worker.messages import ProgramJob
-from resume_conformance.harness.worker.program.syscalls import CONNECTING, WRITING
-from resume_conformance.reports.history import Faulted, Reported, Spawned, Stopped
+from resume_conformance.harness.sweep import printed
+from resume_conformance.harness.sweep.observe.calls import CallObserver
+from resume_conformance.harness.sweep.observe.connections import ConnectionObserver
+from resume_conformance.harness.sweep.observe.writes import WriteObserver
+from resume_conformance.harness.sweep.points import Point
+from resume_conformance.harness.sweep.program.jobs import job_for, own_environment
+from resume_conformance.harness.sweep.program.parts import TEST_PARTS, Program
+from resume_conformance.harness.sweep.program.process import Process, Status
+from resume_conformance.harness.sweep.program.server import Server
+from resume_conformance.harness.sweep.program.starts import LANES, Starts
+from resume_conformance.harness.sweep.schedule import Schedule
+from resume_conformance.harness.worker.program.syscalls import CONNECTING
+from resume_conformance.reports.history import Planned, Reported, Spawned, Stopped
 
 S = TypeVar("S", bound=Stopped)
 
-_LINES_SHOWN, _LONGEST_LINE = 20, 300
+SETTLE_LIMIT = 3.0
 # A command's children are waited for until they have been idle this long, or for the second figure.
 _CHILDREN_IDLE, _CHILDREN_LIMIT = 2.0, 10.0
 
 
-class Run:
-    """`answers` counts those that have been given, and `is_last` says that no more will come.
-    With an `on_write`, the program is stopped at each system call that may write."""
+class Stop(Exception):
+    """The run can go no further. Its argument is the process that failed."""
 
-    def __init__(self, program: Program, template: Template, recorder: Recorder) -> None:
-        self.program, self.options, self.recorder = program, program.options, recorder
+
+class Run:
+    """`clean` has the calls by which its point is found. `answers` counts those that have been
+    given, and `client` is the command that is being given.
+
+    A fault may change the next processes: they get `changed_variables`, see `host_name`, and start
+    `cold`."""
+
+    def __init__(
+        self, program: Program, starts: Starts, point: Point, clean: Calls | None, number: int
+    ) -> None:
+        self.program, self.options, self.starts = program, program.options, starts
+        self.point, self.clean, self._number = point, clean, number
         self.id = f"run{secrets.token_hex(6)}"
-        self.state_dir = template.home / self.id
+        self.state_dir, self.own_dir = starts.home / self.id, starts.home / f"{self.id}.own"
+        self.warm_socket = self.own_dir / "warm"
+        self.environment = own_environment()
         self.ports: dict[str, int] = {}
-        self.store = loopback_address(self.options.store)
+        self.store_address = loopback_address(self.options.store)
+        self.store: StoreProxy | None = None
         self.processes: list[Process] = []
         self.server: Process | None = None
+        self.supervisor: Server | None = None
+        self.client: Process | None = None
         self.answers = 0
-        self.is_last = False
-        self.on_write: Callable[[Process, StoppedCall], None] | None = None
-        self.on_main_exit: Callable[[Process], None] = lambda process: None
-        self.on_server_end: Callable[[Process], None] = lambda process: None
-        self._template = template
+        self.changed_variables: dict[str, str] = {}
+        self.host_name, self.cold = "", point.cold or self.options.cold
+        self.recorder = Recorder(program.echo)
+        answers = ("reject",) if point.rejects else tuple(program.replies)
+        self.plan = self.recorder.add(Planned(text=point.summary, point=point.id, answers=answers))
+        if point.fault:
+            self.plan.role, self.plan.judges = point.fault.name, point.fault.judges
+        self.schedule = Schedule(self, point.steps)
+        self.calls, self.writes = CallObserver(self), WriteObserver(self)
+        self.connections = ConnectionObserver(self)
         self._names: Counter[str] = Counter()
-        self._guard: Guard | None = None
+        self._tasks: list[asyncio.Task[None]] = []
+
+    def trace(self) -> SweepTrace:
+        return SweepTrace(self.recorder.events, self.program.rules)
 
     def spawn(self, part: str, name: str = "", role: str = "", **variables: str) -> Process:
         code, echo, name = self.program.parts[part], self.program.echo, name or part
         self._names[name] += 1
         name += f" ({self._names[name]})" if self._names[name] > 1 else ""
-        if part not in CHORES:
+        if part not in TEST_PARTS:
             spawned = Spawned(text=code.shown, process=name, role=role or part, round=self.answers)
             self.recorder.add(spawned)
+        if not self.cold and code.kind == "command" and self.warm_socket.exists():
+            variables["RESUME_SWEEP_WARM"] = str(self.warm_socket)
+            variables["RESUME_SWEEP_PROCESS"] = str(len(self.processes))
+        own = [process for process in self.processes if process.part not in TEST_PARTS]
+        earlier = [process for process in own if process.part == part] or own
+        lane = (earlier[-1].lane + 1 if earlier else self._number) % LANES
+        template = self.starts.templates[lane % len(self.starts.templates)]
         shown = (
             (lambda line: echo(f"{name} | {self.program.redact.output(line)}")) if echo else None
         )
-        process = Process(name, part, self._template, self._job(part, variables), self, shown)
+        cold = self.cold and part not in TEST_PARTS
+        process = Process(
+            name, part, lane, template, job_for(self, part, variables), cold, self, shown
+        )
         self.processes.append(process)
         return process
 
@@ -69,118 +114,126 @@ class Run:
     async def wait(self, process: Process) -> None:
         serves = process.part == "serve"
         await process.exit(None if serves else self.options.deadline)
-        if not (process.error or serves or process.part in CHORES or self.options.ignore_children):
+        if process.part not in TEST_PARTS and not self.program.is_client(process.part):
+            await self.writes.finish()
+        if process.terminated:
+            await process.ended.wait()
+        elif not (
+            process.error or serves or process.part in TEST_PARTS or self.options.ignore_children
+        ):
             process.cut_off = await self._children_outlast(process)
         status: Status = "failed" if process.error or serves else "finished"
         error = process.error or ("exit status 0" if serves else "")
         # What --setup starts, such as a database, is needed until after --teardown.
         process.end(status, error, keep_children=process.part == "setup")
         if process.problem:
-            output = self.output_of(process)
-            raise TrialError(f"{process.name} could not be run: {process.problem}\n{output}")
+            raise TrialError(f"{process.name} could not be run: {process.problem}")
+
+    async def recover(self) -> Process | None:
+        """It is run again if a fault came to it. Returns it if it failed by itself."""
+        while "recover" in self.program.parts and (not self.server or self.server.running):
+            await self.schedule.healed()
+            faults = self.schedule.fired
+            if not self.server:
+                await self.calls.service.hang_up()
+            if (recovery := await self.perform("recover")).status == "finished":
+                break
+            if self.schedule.fired == faults or recovery.status == "hung":
+                return recovery
+        return None
+
+    async def again(self, part: str, role: str) -> Process:
+        """A command that is given again may be refused, but it may not hang."""
+        self.client = again = self.spawn(part, f"{part} again", role)
+        await self.wait(again)
+        self.stop_at(again if again.status == "hung" else None)
+        await self.at_rest()
+        return again
+
+    def stop_at(self, failed: Process | None) -> None:
+        if failed:
+            raise Stop(failed)
+
+    async def at_rest(self) -> None:
+        await self.schedule.healed()
+        if self.supervisor:
+            self.stop_at(await self.supervisor.at_rest())
+
+    async def settle(self, process: Process) -> bool:
+        return await (self.server or process).settle(min(SETTLE_LIMIT, self.options.deadline / 4))
 
     def caller(self, client_port: int) -> Process:
         """The process that a connection comes from."""
         running = [process for process in self.processes if process.running]
-        if len(running) > 1:
-            socket = socket_at(client_port)
-            for process in (process for process in running if process.owns(socket)):
+        if [process for process in running if not self.program.is_client(process.part)][1:]:
+            socket = sockets.client_at(client_port)
+            for process in (p for p in running if sockets.holder(p.members(), socket)):
                 return process
-            running = [process for process in running if process.part not in CHORES]
+            running = [process for process in running if process.part not in TEST_PARTS]
         return self.server if self.server in running else (running or self.processes)[-1]
 
+    def is_idle(self) -> bool:
+        running = [process for process in self.processes if process.running]
+        return bool(running) and all(process.idle_for(held=True) > 0.06 for process in running)
+
+    def in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._tasks.append(task := asyncio.ensure_future(work))
+        return task
+
+    def close(self) -> None:
+        """Raises the first error of our own in the background."""
+        if self.supervisor:
+            self.supervisor.close()
+        for task in [task for task in self._tasks if not task.cancel() and not task.cancelled()]:
+            task.result()
+
     def ending(self, kind: type[S], process: Process) -> S:
+        shows = self.options.report_output and process.status != "finished"
         return kind(
             text=f"{process.status}: {process.error}" if process.error else process.status,
             process=process.name,
-            step=process.part if kind is not Reported else "",
+            step=process.part,
+            round=self.answers,
             status=process.status,
             error=process.error,
-            output="" if process.status == "finished" else self.output_of(process),
+            raised=process.raised,
+            output=printed.error_of(process, self.program.redact) if shows else "",
         )
 
-    def output_of(self, process: Process) -> str:
-        # The first line of a long output may begin in the middle of a secret.
-        tail = process.child.output.tail
-        text = tail if len(tail) < 4000 else tail.partition("\n")[2]
-        lines = self.program.redact.output(text).rstrip().splitlines()[-_LINES_SHOWN:]
-        return "\n".join(line[:_LONGEST_LINE] for line in lines)
-
     def on_blocked(self, process: Process, address: str, site: str) -> None:
-        address = self.program.redact.output(address)
-        text = f"a connection to {address} is blocked"
-        self.recorder.add(Faulted(text=text, process=process.name, address=address, site=site))
+        self.connections.record(process, address, site)
 
-    def on_call(self, process: Process, call: StoppedCall) -> None:
-        if call.name not in CONNECTING and self.on_write:
-            return self.on_write(process, call)
-        self._guard = self._guard or Guard(self._allowed(), self.state_dir)
-        if address := self._guard.refused_address(call):
-            self.on_blocked(process, address, "")
-        return call.release(not address)
-
-    def on_exit(self, process: Process) -> None:
-        self.on_main_exit(process)
+    def on_system_call(self, process: Process, call: StoppedCall) -> None:
+        if call.name in CONNECTING:
+            self.connections.on_system_call(process, call)
+        elif call.name == "uname":
+            system, _, *rest = os.uname()
+            with suppress(OSError):
+                call.fill(
+                    0,
+                    struct.pack("65s" * 6, *map(os.fsencode, (system, self.host_name, *rest, ""))),
+                )
+            call.answer()
+        else:
+            self.writes.on_system_call(process, call)
 
     def on_end(self, process: Process) -> None:
-        if process.status != "killed" and process.part not in CHORES:
+        if process.status != "killed" and process.part not in TEST_PARTS:
             outcome = self.recorder.add(self.ending(Reported, process))
             outcome.left_behind, outcome.cut_off = process.left_behind, process.cut_off
-        if process is self.server:
-            self.on_server_end(process)
 
     async def _children_outlast(self, process: Process) -> bool:
         """Let a command's children finish. True if one is still at work when the time is up."""
         began = time.monotonic()
-        asks = self.is_last and "until" in self.program.parts
+        asks = self.answers == len(self.plan.answers) and "until" in self.program.parts
         limit = self.options.deadline if asks else min(_CHILDREN_LIMIT, self.options.deadline)
-        while process.children_at_work():
+        while process.children_at_work() and not process.terminated:
             if asks and (await self.perform("until")).status == "finished":
                 return False
-            if time.monotonic() - began > limit or (
-                not asks and process.idle_for() > _CHILDREN_IDLE
-            ):
+            waited = time.monotonic() - began
+            if waited > limit or (not asks and min(waited, process.idle_for()) > _CHILDREN_IDLE):
                 return True
             await asyncio.sleep(0.1 if asks else 0.01)
+        if process.terminated:
+            await process.ended.wait()
         return False
-
-    def _allowed(self) -> list[tuple[str, int]]:
-        ours = [("127.0.0.1", port) for port in self.ports.values()]
-        return [*self.options.allowed, *ours, *([self.store] if self.store else [])]
-
-    def _job(self, part: str, variables: dict[str, str]) -> ProgramJob:
-        code, url = self.program.parts[part], f"http://127.0.0.1:{self.ports['SERVICE']}"
-        env = own_environment() | variables
-        env |= {"RESUME_SERVICE_URL": url, "RESUME_STATE_DIR": str(self.state_dir)}
-        env |= {
-            f"RESUME_{name}_PORT": str(p) for name, p in self.ports.items() if name != "SERVICE"
-        }
-        if self.store and self.options.store == "auto" and part in CHORES:
-            # --setup starts the database on its own port, which the program reaches through ours.
-            env["RESUME_STORE_PORT"] = str(self.store[1])
-        env |= {"RESUME_RUN_ID": self.id}
-        env |= {
-            name: url + path for name, _, path in (n.partition("=") for n in self.options.url_env)
-        }
-        # A function is guarded unless that is switched off, and a command only on request.
-        wanted = code.kind == "function" if self.options.guard is None else self.options.guard
-        guarded = wanted and part not in CHORES
-        stops = list(CONNECTING) if guarded and code.kind == "command" else []
-        is_client = "serve" in self.program.parts and part not in ("serve", "recover")
-        if self.on_write and part not in CHORES and not is_client:
-            stops += WRITING
-            # Writes through io_uring make no system call that could be stopped.
-            env["UV_USE_IO_URING"] = "0"
-        allow = self._allowed() if guarded else None
-        entry, folder = f"{JOBS}:{code.kind}", str(Path.cwd())
-        return ProgramJob(
-            entry,
-            folder,
-            (),
-            code.code,
-            env,
-            self.ports["SERVICE"],
-            allow,
-            stops,
-            part in ("until", "verify"),
-        )

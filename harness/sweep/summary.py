@@ -1,85 +1,94 @@
 """What a sweep says at its end, in the terminal or in a failed test."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import TypeAlias
 
 from resume_conformance.reports.digest import reasons_of, verdict_of, violations_of
-from resume_conformance.reports.history import Event
 from resume_conformance.reports.matrix import INCOMPLETE
-from resume_conformance.reports.results import Finding, Results, Trial
+from resume_conformance.reports.own_program import word_for
+from resume_conformance.reports.results import Results, Trial
 from resume_conformance.reports.text import counted, printable
 
 SAFE, FOUND, UNTESTED = 0, 1, 3
-_WORDS = {"pass": "safe", "fail": "UNSAFE"}
-_EXAMPLES, _CALLS_SHOWN = 3, 30
-_OWN_ERRORS = ("verify-failed", "recovery-failed", "reply-failed", "pause-lost")
+_EXAMPLES = 3
+# What processes printed, by point and by process.
+Errors: TypeAlias = Mapping[str, Mapping[str, str]]
 
 
 def exit_status(results: Results) -> int:
-    verdicts = set(map(verdict_of, results.trials))
+    verdicts = set(map(verdict_of, results.trials)) - {"unsupported"}
     if "fail" in verdicts:
         return FOUND
     return SAFE if verdicts == {"pass"} and results.complete else UNTESTED
 
 
-def clean_calls(history: Sequence[Event], redact: Callable[[str], str]) -> list[str]:
-    """The calls of a clean run, in order, for the user to compare with what was meant."""
-    calls = [event for event in history if event.kind == "request"]
-    answer = ', with the answer "no"' if history[0].detail.get("answers") == ("reject",) else ""
-    lines = [f"The clean run makes {counted(len(calls), 'call')}{answer}{':' if calls else '.'}"]
-    answers = 0
-    for call in calls[:_CALLS_SHOWN]:
-        if call.round > answers:
-            lines.append(f"  after answer {(answers := call.round)}:")
-        lines.append(printable(f"{'    ' if answers else '  '}{redact(call.text)}"))
-    return lines + [f"  and {len(calls) - _CALLS_SHOWN} more"] * (len(calls) > _CALLS_SHOWN) + [""]
-
-
-def progress_line(trial: Trial, done: int, total: int) -> str:
-    codes = ", ".join(dict.fromkeys(finding.code for finding in trial.findings))
-    count = f"{done:>{len(str(total))}} of {total}"
-    return printable(f"{count}  {_word(trial):<9} {trial.scenario}  {codes}".rstrip())
-
-
-def summary(results: Results, report: Path | None = None) -> str:
-    """It ends with the row's notes, the last of which say what was checked and what was not."""
-    closing = _total(results) + ([f"Report: {report / 'index.html'}"] if report else [])
-    closing += [note for target in results.targets for note in target.notes]
-    parts = [*_findings(results), *_doubts(results), _notes(results), closing]
+def summary(
+    results: Results,
+    report: Path | None = None,
+    errors: Errors | None = None,
+    log: Path | None = None,
+) -> str:
+    """It ends with what was checked and what was not."""
+    (target,) = results.targets
+    closing = _total(results) + list(target.notes)
+    closing += [f"Report: {report / 'index.html'}"] if report else []
+    closing += [f"What failing processes printed: {log}"] if log else []
+    if target.not_checked:
+        closing.append(f"Checked: {'; '.join(target.checked) or 'nothing'}.")
+        closing.append(f"Not checked: {'; '.join(target.not_checked)}.")
+    parts = [
+        *_findings(results, errors or {}),
+        *_untested(results, errors or {}),
+        _notes(results),
+        closing,
+    ]
     return "\n\n".join("\n".join(map(printable, lines)) for lines in parts if lines)
 
 
-def _word(trial: Trial) -> str:
-    return _WORDS.get(verdict_of(trial), "untested")
-
-
-def _findings(results: Results) -> Iterator[list[str]]:
-    for violation in violations_of(results.trials):
+def _findings(results: Results, errors: Errors) -> Iterator[list[str]]:
+    for violation in violations_of(results.trials, results.targets):
         found = [(trial, finding) for finding, trial in violation.found]
-        lines = [f"{violation.finding.code}, at {counted(len(violation.trials), 'point')}"]
-        examples = {_subject(f): (t, f) for t, f in reversed(found)}
+        codes = ", ".join(dict.fromkeys(finding.code for _, finding in found))
+        lines = [f"{violation.cause.title}: {codes}, at {counted(len(violation.trials), 'point')}"]
+        # One example for each call, or for each different error.
+        examples = {
+            f.call or (f.message, _last_line(errors, t)): (t, f) for t, f in reversed(found)
+        }
         shown = sorted(examples.values(), key=found.index)
         for trial, finding in shown[:_EXAMPLES]:
             lines += [f"  {trial.summary}:", f"    {finding.message}"]
+            lines += [] if finding.harm == "twice" else _printed(errors, trial)
         if len(shown) > _EXAMPLES:
             lines.append(f"  The report has {len(shown) - _EXAMPLES} more like these.")
-        yield [*lines, f"  Fix: {found[0][1].advice}", f"  Rerun: {found[0][0].rerun}"]
+        yield [*lines, f"  Fix: {violation.cause.advice}", f"  Rerun: {found[0][0].rerun}"]
 
 
-def _subject(finding: Finding) -> str:
-    """One example is shown for each call, with which a message begins, or for each own error."""
-    return finding.message if finding.code in _OWN_ERRORS else finding.message.partition(": ")[0]
-
-
-def _doubts(results: Results) -> Iterator[list[str]]:
+def _untested(results: Results, errors: Errors) -> Iterator[list[str]]:
     untested = [trial for trial in results.trials if not trial.findings]
     for reason in (*reasons_of(untested, "error"), *reasons_of(untested, "unknown")):
         first, *rest = reason.text.split("\n")
         others = f" and {len(reason.trials) - 1} more" if reason.trials[1:] else ""
-        yield [f"Not tested ({reason.trials[0].scenario}{others}): {first}"] + [
-            f"  {line.expandtabs()}" for line in rest
-        ]
+        lines = [f"Not tested ({reason.trials[0].scenario}{others}): {first}"]
+        yield lines + [f"  {line}" for line in rest] + _printed(errors, reason.trials[0])
+
+
+def _printed(errors: Errors, trial: Trial) -> list[str]:
+    """A retry often fails as the first try did, which is shown once."""
+    names = {text: name for name, text in errors.get(trial.scenario, {}).items()}
+    return [
+        line
+        for text, name in names.items()
+        for line in (
+            f"    {name} printed:",
+            *(f"      {each}" for each in text.expandtabs().splitlines()),
+        )
+    ]
+
+
+def _last_line(errors: Errors, trial: Trial) -> str:
+    return "".join(_printed(errors, trial)[-1:])
 
 
 def _notes(results: Results) -> list[str]:
@@ -88,9 +97,11 @@ def _notes(results: Results) -> list[str]:
 
 
 def _total(results: Results) -> list[str]:
-    if [trial.scenario for trial in results.trials] in (["clean"], ["reject/clean"]):
+    (target,) = results.targets
+    if not target.not_checked:
         return ["No point was tested, since the clean run must work first."]
-    words = Counter(_word(trial).lower() for trial in results.trials)
+    words = Counter(map(word_for, results.trials))
     counts = ", ".join(f"{count} {word}" for word, count in sorted(words.items()))
     total = f"{counted(len(results.trials), 'point')}: {counts or 'none was run'}."
+    total += f" Left out: {'; '.join(target.left_out)}." if target.left_out else ""
     return [total] if results.complete else [total, INCOMPLETE]

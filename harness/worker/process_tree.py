@@ -25,10 +25,10 @@ def children_of(pid: int) -> list[int]:
     return _children(frozenset()).get(pid, [])
 
 
-def family_of(pid: int, elders: frozenset[str] = frozenset()) -> list[int]:
-    """The process and its descendants, each after its parent. `elders`, which is `in_proc()` from
+def family_of(pid: int, older: frozenset[str] = frozenset()) -> list[int]:
+    """The process and its descendants, each after its parent. `older`, which is `in_proc()` from
     before it began, spares a look at every other process."""
-    children, family = _children(elders), [pid]
+    children, family = _children(older), [pid]
     for member in family:
         family += children.pop(member, [])
     return family
@@ -38,9 +38,9 @@ def in_proc() -> frozenset[str]:
     return frozenset(os.listdir("/proc") if sys.platform == "linux" else ())  # noqa: PTH208
 
 
-def _children(elders: frozenset[str]) -> dict[int, list[int]]:
+def _children(older: frozenset[str]) -> dict[int, list[int]]:
     found: dict[int, list[int]] = {}
-    for name in filter(str.isdecimal, in_proc() - elders):
+    for name in filter(str.isdecimal, in_proc() - older):
         with suppress(OSError, IndexError), FileIO(f"/proc/{name}/stat") as stat:
             parent = int(stat.read(512).rpartition(b")")[2].split()[1])
             found.setdefault(parent, []).append(int(name))

@@ -7,9 +7,8 @@ SWEEP_CODES = {
         "EO",
         "twice",
         "A call with no idempotency key took effect twice",
-        "Send an idempotency key made from the run's id and the step. If the service takes its "
-        "key from another header or a field, or a repeat does no harm, "
-        "set key-header, key-field or repeatable in the config.",
+        "Send an idempotency key made from the run's id and the step. If the program sends one in"
+        " another header or a field, name that with key-header or key-field.",
     ),
     "key-changed": Code(
         "EO",
@@ -29,8 +28,9 @@ SWEEP_CODES = {
         "EO",
         "twice",
         "A call took effect twice, on a route that ignores keys",
-        "No key can protect this call. Accept the repeat and mark the route as repeatable, or "
-        "move to an API that takes a key.",
+        "No program can know whether a call that was cut off has arrived here. Move to an API "
+        'that takes a key, or choose which harm to accept: repeatable = "after-crash" for a '
+        'second call, or may-be-lost = "after-crash" for none.',
     ),
     "key-reused": Code(
         "EO",
@@ -39,17 +39,32 @@ SWEEP_CODES = {
         "Send the same request with the same key: save what varies, such as a time or a model's "
         "text, in an earlier step. Give different calls different keys.",
     ),
+    "key-shared": Code(
+        "EO",
+        "lost",
+        "Two runs used one key for different bodies",
+        "Put the id of the order or the run into the key. A service answers the second run with "
+        "the first one's response, or refuses it.",
+    ),
+    "reordered": Code(
+        "EO",
+        "other",
+        "Effects came in another order than a clean run allows",
+        "Save the order of the steps with the run, and do not go on past a call that has failed.",
+    ),
     "effect-lost": Code(
         "EO",
         "lost",
         "The run ended without an error, and an effect is missing",
-        "Send first, with an idempotency key, and mark the step as done only after the response.",
+        "The recovery left this call out. Mark a step as done only after its response, and check "
+        "that the saved state loads as it was saved, with every value.",
     ),
     "effect-unexpected": Code(
         "EO",
         "other",
         "A call took effect that no clean run makes",
-        "If the recovery is meant to make this call, mark its route as repeatable in the config.",
+        "Find the branch that makes this call after a fault. If it is a planned compensation, say"
+        " what it reverses with `undoes` on its route.",
     ),
     "answer-lost": Code(
         "CO",
@@ -81,8 +96,7 @@ SWEEP_CODES = {
         "LV",
         "lost",
         "The program never ended",
-        "Look for a lock or a lease that the dead process still holds. If the program is only "
-        "slow, raise the deadline.",
+        "Find what it waits for. If the program is only slow, raise the deadline.",
     ),
     "reply-failed": Code(
         "LV",
@@ -100,15 +114,14 @@ SWEEP_CODES = {
         "LV",
         "other",
         "The guard refused a connection",
-        "Point that client at the run's url. If the test may really reach the address, as with "
-        "its own database, declare it in `allow`.",
+        "Point that client at RESUME_SERVICE_URL. A database that is only for tests can be "
+        "declared in `allow`.",
     ),
     "effect-changed": Code(
         "EO",
         "changed-data",
         "A call was sent with other values after the fault",
-        "Save what the call is built from before it is sent, and make each step safe to redo. "
-        "If the field may differ, as a model's words do, name it in the route's varies.",
+        "Save what the call is built from before it is sent, and make each step safe to redo.",
     ),
     "wrong-resource": Code(
         "EO",
@@ -140,9 +153,8 @@ SWEEP_CODES = {
         "EO",
         "changed-data",
         "Your own check failed",
-        "If it fails with no fault, mend the check, the config or the program first. Write a row "
-        "under a unique key that a recovery finds again, or in the transaction that marks its "
-        "step as done. Write a file under another name, and then rename it.",
+        "Write a row under a unique key that a recovery finds again, or in the transaction that "
+        "marks its step as done. Write a file under another name, and then rename it.",
     ),
     "rejected-ran": Code(
         "CO",

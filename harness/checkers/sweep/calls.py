@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from resume_conformance.harness.checkers.sweep.trace import SweepTrace
-from resume_conformance.reports.history import FORM, Requested, Wrote
+from resume_conformance.reports.history import WITHOUT_IDS, Requested, Wrote
 
 _Shape: TypeAlias = frozenset[tuple[str, str]]
 # One path may serve for reads and for effects, as with GraphQL.
@@ -26,7 +26,7 @@ class Call:
     shape: _Shape
     requests: list[Requested] = field(default_factory=list)
     # The fields that set it apart on its route, if the route has other calls.
-    telling: list[str] | None = None
+    set_apart_by: list[str] | None = None
 
     @property
     def kind(self) -> str:
@@ -43,6 +43,7 @@ class Calls:
         self.writes = min((run.of(Wrote) for run in runs), key=len)
         self._of_route: dict[_LabelAndKind, list[Call]] = {}
         self._fields: dict[str, set[str]] = defaultdict(set)
+        self._nearest: dict[tuple[_LabelAndKind, _Shape], list[Call]] = {}
         routes = [_by_route(run.requests) for run in runs]
         for label, kind in dict.fromkeys(route for run in routes for route in run):
             sides = [run[label, kind] for run in routes]
@@ -59,36 +60,44 @@ class Calls:
             # A program may poll or ask a model more often in one run than in the next.
             if shared := min(map(len, sides)):
                 self._of_route[label, kind] = _told_apart([side[:shared] for side in sides])
+        self.all = [call for calls in self._of_route.values() for call in calls]
+        self.effects = [call for call in self.all if call.kind == "effect"]
+        self._steady = {(call.label, name) for call in self.all for name, _ in call.shape}
 
     def changed_in(self, call: Call, request: Requested) -> set[str]:
         """The fields that differ from the call's steady ones, and those that it never has."""
         changed = {name for name, value in call.shape if request.shape.get(name) != value}
         added = {
-            name for name in request.shape.keys() - self._fields[call.label] if FORM not in name
+            name
+            for name in request.shape.keys() - self._fields[call.label]
+            if WITHOUT_IDS not in name
         }
-        return {name.removesuffix(FORM) for name in changed} | added
+        return {name.removesuffix(WITHOUT_IDS) for name in changed} | added
 
-    def lacking(self, effects: Iterable[Requested], answers: float = math.inf) -> bool:
-        """Whether an effect is missing that a clean run has made after so many answers."""
+    def lacking(self, effects: Iterable[Requested], answers: float = math.inf) -> list[Call]:
+        """The calls that lack an effect which a clean run has made after so many answers."""
         made = self.assign(effects)
-        return any(
-            len(distinct(made[call]))
+        return [
+            call
+            for call in self.effects
+            if len(distinct(made[call]))
             < len(distinct(r for r in call.requests if r.round <= answers))
-            for call in self.all
-            if call.kind == "effect"
-        )
+        ]
 
-    @property
-    def all(self) -> list[Call]:
-        return [call for calls in self._of_route.values() for call in calls]
+    def firsts(self, run: SweepTrace) -> dict[Call, Requested]:
+        """The first effect of each call, in the order in which they were applied."""
+        firsts = ((c, made[0]) for c, made in self.assign(run.applied).items() if c and made)
+        return dict(sorted(firsts, key=lambda pair: pair[1].applied))
 
     def nearest(self, request: Requested) -> list[Call]:
         """The calls that it is most like. A field such as a date may match none of them."""
-        calls = self._of_route.get((request.step, request.treated_as), [])
-        shape = frozenset(request.shape.items())
-        likeness = [len(call.shape & shape) for call in calls]
-        best = max(likeness, default=0)
-        return [call for call, like in zip(calls, likeness, strict=True) if like == best]
+        route = (request.step, request.treated_as)
+        shape = frozenset(i for i in request.shape.items() if (request.step, i[0]) in self._steady)
+        if (route, shape) not in self._nearest:
+            likeness = {call: len(call.shape & shape) for call in self._of_route.get(route, [])}
+            best = max(likeness.values(), default=0)
+            self._nearest[route, shape] = [c for c, like in likeness.items() if like == best]
+        return self._nearest[route, shape]
 
     def assign(self, requests: Iterable[Requested]) -> dict[Call | None, list[Requested]]:
         """In a tie, a request goes to a call that still lacks one. None has the unknown ones."""
@@ -125,7 +134,7 @@ def _ambiguity(pair: tuple[Requested, list[Call]]) -> int:
 def _by_route(requests: Iterable[Requested]) -> dict[_LabelAndKind, list[Requested]]:
     found: dict[_LabelAndKind, list[Requested]] = defaultdict(list)
     for request in requests:
-        if not (request.repeats or (request.treated_as == "effect" and not request.applied)):
+        if not (request.repeats or (request.treated_as != "read" and not request.applied)):
             found[request.step, request.treated_as].append(request)
     return found
 
@@ -139,7 +148,9 @@ def _told_apart(runs: list[list[Requested]]) -> list[Call]:
     if len(calls) > 1:
         common = frozenset.intersection(*calls)
         for shape, call in calls.items():
-            call.telling = sorted(name for name, _ in shape - common if FORM not in name)
+            call.set_apart_by = sorted(
+                name for name, _ in shape - common if WITHOUT_IDS not in name
+            )
     return list(calls.values())
 
 

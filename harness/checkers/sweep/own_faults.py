@@ -1,59 +1,87 @@
 """What is wrong with a run in itself, whatever the clean runs do."""
 
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 
-from resume_conformance.harness.checkers.sweep.trace import SweepTrace, finding, named
+from resume_conformance.harness.checkers.sweep.causes import finding, listed, of_fields
+from resume_conformance.harness.checkers.sweep.trace import SweepTrace, named
 from resume_conformance.reports.history import Checked, Faulted, Reported, Spawned, Stopped
 from resume_conformance.reports.results import Finding
 from resume_conformance.reports.text import counted
 
-_FIELDS_NAMED = 5
+
+def blocked(run: SweepTrace) -> Iterator[Finding]:
+    for event in (event for event in run.of(Faulted) if event.address):
+        where = f" at {event.site}" if event.site else ""
+        cause = line = ""
+        if event.variable:
+            cause, line = "left-pointing-elsewhere", f'url-env = ["{event.variable}"]'
+        elif event.address.startswith(("/", "@", "127.", "::1:")) and not event.address.endswith(
+            ":53"
+        ):
+            cause, line = "undeclared-server", f'allow = ["{event.address}"]'
+        looked_up = ", the name server," if event.address.endswith(":53") else ""
+        what = f"a connection to {event.address}{looked_up}{where} was blocked"
+        yield finding("connection-blocked", what, event.seq, cause=cause, line=line)
 
 
 def bad_requests(run: SweepTrace) -> Iterator[Finding]:
-    for event in (event for event in run.of(Faulted) if event.address):
-        where = f" at {event.site}" if event.site else ""
-        yield finding(
-            "connection-blocked", f"a connection to {event.address}{where} was blocked", event.seq
-        )
+    yield from blocked(run)
     for request in run.requests:
-        name, first = named(request), run.request(request.repeats)
-        if request.too_large:
-            what = f"{name} got a 413: its body is past the limit of 8 MiB"
-            yield finding("body-too-large", what, request.seq)
-        elif request.refusal:
-            yield finding("key-refused", f"{name} got a 400: {request.refusal}", request.seq)
-        elif first and request.treated_as == "effect" and first.fields != request.fields:
+        name, first, call = named(request), run.request(request.repeats), request.step
+        if first and request.treated_as == "effect" and first.fields != request.fields:
             fields = {name for name, _ in first.fields.items() ^ request.fields.items()}
             what = (
                 f"{name} used the key {request.key!r} again with a different body "
                 f"(in {listed(fields)}), which a service refuses or ignores"
             )
-            yield finding("key-reused", what, first.seq, request.seq)
+            why = of_fields(fields) if run.plan.role else {"cause": "one-key-two-calls"}
+            yield finding("key-reused", what, first.seq, request.seq, call=call, **why)
+        elif request.refusal and request.status in (400, 413):
+            code = "key-refused" if request.status == 400 else "body-too-large"
+            what = f"{name} got a {request.status}: {request.refusal}"
+            yield finding(code, what, request.seq, call=call)
 
 
 def unapproved(run: SweepTrace) -> Iterator[Finding]:
-    for effect in (r for r in run.requests if r.applied and r.needs_approval):
+    for effect in (r for r in run.requests if r.applied and run.rule(r).needs_approval):
         if not effect.round:
             what = f"{named(effect)} took effect before any answer was given"
-            yield finding("unanswered", what, run.fired, effect.applied)
+            cause = "" if run.plan.role else "fails-with-no-fault"
+            yield finding(
+                "unanswered", what, run.fired, effect.applied, call=effect.step, cause=cause
+            )
         elif run.rejected:
-            yield finding("rejected-ran", f"{named(effect)} took effect after a no", effect.applied)
+            what = f"{named(effect)} took effect after a no"
+            yield finding("rejected-ran", what, effect.applied, call=effect.step)
 
 
 def wrong_counts(run: SweepTrace) -> Iterator[Finding]:
     """Too few count only if the run claims success."""
     repeatable = [r for r in run.requests if r.applied and r.treated_as == "repeatable"]
-    for route, due in () if run.rejected else run.plan.times.items():
+    for number, rule in enumerate(run.rules.routes, 1):
+        if rule.times is None or run.rejected:
+            continue
         made = {
             (effect.resource, *effect.shape.values()) if effect.resource else effect.seq: effect
             for effect in (*run.effects, *repeatable)
-            if effect.counted_as == route
+            if effect.route == number
         }
-        if len(made) > due or (len(made) < due and run.finished):
-            what = f"{route} took effect {counted(len(made), 'time')}, and times is {due}"
+        if len(made) > rule.times or (len(made) < rule.times and run.finished):
+            what = (
+                f"{rule.name} took effect {counted(len(made), 'time')}, and times is {rule.times}"
+            )
+            others = (r.step for r in run.requests if not (r.route or made))
             events = [effect.applied for effect in made.values()] or [run.end.seq]
-            yield finding("too-many" if len(made) > due else "too-few", what, *events)
+            code = "too-many" if len(made) > rule.times else "too-few"
+            yield finding(
+                code, what + nearest_call(rule.name, others, 0.8), *events, call=rule.name
+            )
+
+
+def nearest_call(route: str, calls: Iterable[str], least_likeness: float = 0) -> str:
+    close = get_close_matches(route, set(calls), 1, least_likeness)
+    return f". The nearest call is {close[0]}" if close else ""
 
 
 def failed_check(run: SweepTrace) -> Iterator[Finding]:
@@ -61,14 +89,16 @@ def failed_check(run: SweepTrace) -> Iterator[Finding]:
         what = f"--verify failed {with_error(check)}"
         if retry := failed_retry(run):
             what += f". Before that, {retry}"
-        yield finding("verify-failed", what, run.fired, check.seq)
+        cause = "" if run.plan.role else "fails-with-no-fault"
+        yield finding("verify-failed", what, run.fired, check.seq, cause=cause)
 
 
 def failed_retry(run: SweepTrace) -> str:
     """A client that is given again may be refused, but its error may explain what is missing."""
     retries = {spawn.process for spawn in run.of(Spawned) if spawn.role == "retry"}
-    for stop in (s for s in run.of(Reported) if s.process in retries and s.status == "failed"):
-        return f"the client failed again when it was retried {with_error(stop)}"
+    for stop in [stop for stop in run.of(Reported) if stop.process in retries][-1:]:
+        if stop.status == "failed":
+            return f"the client failed again when it was retried {with_error(stop)}"
     return ""
 
 
@@ -79,35 +109,19 @@ def bad_end(run: SweepTrace) -> Iterator[Finding]:
     answers = end.step.startswith(("reply", "reject"))
     names = {"recover": "the recovery", "serve": "the server", "until": "the run"}
     who = "the reply" if answers else names.get(end.step, f"--{end.step}")
+    after_error = run.faults and not run.crashed
+    cause = "stuck-after-error" if after_error else "" if run.plan.role else "fails-with-no-fault"
     if run.plan.role == "parked" and run.fired and end.step not in ("serve", "recover"):
         what = f"after the server's restart, {who} {end.status} {with_error(end)}"
         yield finding("pause-lost", what, run.fired, end.seq)
     elif end.status == "hung":
-        last_words = f". Its last output: {_last_line(end)}" if _last_line(end) else ""
-        yield finding("never-ends", f"{who} never ended: {end.error}{last_words}", end.seq)
+        cause = "waits-for-the-dead" if run.crashed and end.step != "until" else cause
+        yield finding("never-ends", f"{who} never ended: {end.error}", end.seq, cause=cause)
     else:
-        yield finding(
-            "reply-failed" if answers else "recovery-failed",
-            f"{who} failed {with_error(end)}",
-            end.seq,
-        )
+        code = "reply-failed" if answers else "recovery-failed"
+        yield finding(code, f"{who} failed {with_error(end)}", end.seq, cause=cause)
 
 
 def with_error(stop: Stopped) -> str:
-    return f"({stop.error})" + (f": {_last_line(stop)}" if _last_line(stop) else "")
-
-
-def listed(names: Iterable[str]) -> str:
-    ordered = sorted(names)
-    more = len(ordered) - _FIELDS_NAMED
-    shown = (
-        name if len(name) <= 200 else "a field with a long name" for name in ordered[:_FIELDS_NAMED]
-    )
-    return ", ".join(shown) + (f" and {more} more" if more > 0 else "")
-
-
-def _last_line(stop: Stopped) -> str:
-    """Node ends a stack trace with its own version, so a line that names an error is preferred."""
-    lines = [line.strip() for line in stop.output.splitlines() if line.strip()]
-    errors = [line for line in lines if "Error" in line.partition(":")[0] and ": " in line]
-    return (errors if lines and lines[-1].startswith("Node.js") and errors else lines or [""])[-1]
+    raised = f": {stop.raised}" if stop.raised not in ("", stop.error) else ""
+    return f"({stop.error}{raised})"

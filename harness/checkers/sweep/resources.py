@@ -4,23 +4,17 @@ An id is known by where it came from: the call whose response issued it, an earl
 named it, or nowhere.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from resume_conformance.harness.checkers.sweep.calls import Call, Calls, distinct
-from resume_conformance.harness.checkers.sweep.trace import SweepTrace, finding, named
+from resume_conformance.harness.checkers.sweep.causes import finding
+from resume_conformance.harness.checkers.sweep.trace import SweepTrace, named
 from resume_conformance.reports.history import Requested
 from resume_conformance.reports.results import Finding
 
 PATH = ":path"
 _NEW, _SEEN = "new", "seen"
-# Such a field names the sender or the attempt, so a new process may rightly have a new id in it.
-_OF_THE_PROCESS = re.compile(
-    r"trace|span|correlation|request|session|nonce|worker|process|instance|attempt|client|boot|host"
-    r"|execution|invocation|run",
-    re.IGNORECASE,
-)
 
 _Origins = tuple[Call | str | None, ...]
 
@@ -34,8 +28,7 @@ def wrong_resources(run: SweepTrace, calls: Calls) -> dict[int, set[str]]:
         if not due or any(Counter(other.get(place, {}).values()) != due for other in others):
             continue
         for seq, origins in found.items():
-            fresh = _OF_THE_PROCESS.search(place[1]) and not _any_issued(due)
-            if due[origins] <= 0 and not fresh and len(found) <= len(first[place]):
+            if due[origins] <= 0 and len(found) <= len(first[place]):
                 wrong[seq].add(place[1])
             due[origins] -= 1
     return wrong
@@ -53,11 +46,7 @@ def last_states(run: SweepTrace, calls: Calls) -> Iterator[Finding]:
         for seq, call in last(run).items():
             if call and call not in first and (effect := run.request(seq)):
                 what = f"{named(effect, calls.title(call))} came last, and undid a later change"
-                yield finding("effect-changed", what, run.fired, effect.applied)
-
-
-def _any_issued(due: Counter[_Origins]) -> bool:
-    return any(isinstance(origin, Call) for origins in due for origin in origins)
+                yield finding("effect-changed", what, run.fired, effect.applied, call=call.label)
 
 
 def _origins(run: SweepTrace, calls: Calls) -> dict[tuple[Call, str], dict[int, _Origins]]:

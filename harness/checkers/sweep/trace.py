@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
-from resume_conformance.reports.codes import SWEEP_CODES
+from msgspec.structs import replace
+
+from resume_conformance.harness.checkers.sweep.rules import Rule, Rules
 from resume_conformance.reports.history import (
+    WITHOUT_IDS,
     Disturbed,
     Ended,
     Event,
@@ -15,28 +19,35 @@ from resume_conformance.reports.history import (
     Spawned,
     TypedEvent,
 )
-from resume_conformance.reports.results import Finding
 
 E = TypeVar("E", bound=TypedEvent)
+_NO_RULE = Rule()
 
 
 class SweepTrace:
-    """`fired` is the `seq` of its kill or planned error, or 0."""
+    """Its `requests` lack the fields that their routes let vary. `fired` is the `seq` of the first
+    of its `faults`, or 0."""
 
-    def __init__(self, events: Sequence[TypedEvent]) -> None:
-        self.events = events
+    def __init__(self, events: Sequence[TypedEvent], rules: Rules) -> None:
+        self.events, self.rules = events, rules
         self.plan = self.of(Planned)[0]
-        self.requests = self.of(Requested)
-        self._applied = [r for r in self.requests if r.applied and r.treated_as == "effect"]
+        self._requests = {r.seq: self._without_varying(r) for r in self.of(Requested)}
+        self.requests = list(self._requests.values())
+        self.applied = [r for r in self.requests if r.applied and r.treated_as == "effect"]
         self.struck = self.request(self.plan.struck)
-        self.fired = next((e.seq for e in self.of(Disturbed) if e.kind or isinstance(e, Killed)), 0)
+        self.faults = [event for event in self.of(Disturbed) if event.kind]
+        self.fired = self.faults[0].seq if self.faults else 0
+        self.crashed = any(isinstance(fault, Killed) for fault in self.faults)
         self.rejected = self.plan.answers == ("reject",)
 
     def of(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
 
     def request(self, seq: int) -> Requested | None:
-        return event if isinstance(event := self.events[seq], Requested) else None
+        return self._requests.get(seq)
+
+    def rule(self, request: Requested) -> Rule:
+        return self.rules.routes[request.route - 1] if request.route else _NO_RULE
 
     def history(self) -> tuple[Event, ...]:
         return tuple(event.stored() for event in self.events)
@@ -45,15 +56,35 @@ class SweepTrace:
         """The `seq` at which a process with this role first began, or 0."""
         return next((spawn.seq for spawn in self.of(Spawned) if spawn.role == role), 0)
 
+    def was_cut_off(self, effect: Requested) -> bool:
+        """Whether a fault came before the program could be known to have saved this call: it had
+        no answer, or had not gone on to another call or command."""
+        fault = next((fault.seq for fault in self.faults if fault.seq > effect.seq), 0)
+        went_on = any(
+            isinstance(e, Requested | Spawned) for e in self.events[effect.applied : fault]
+        )
+        return bool(fault) and self.plan.role != "parked" and not (effect.answered and went_on)
+
     @cached_property
     def effects(self) -> list[Requested]:
-        """Without those that the fault cut off on a route where one may then be repeated."""
+        """Without those that a fault cut off on a route where one may then be repeated."""
         excused = {effect.seq for effect in self.excused}
-        return [effect for effect in self._applied if effect.seq not in excused]
+        return [effect for effect in self.applied if effect.seq not in excused]
 
     @cached_property
     def excused(self) -> list[Requested]:
-        return list(filter(self._is_excused, self._applied))
+        alike: dict[tuple[str | None, ...], list[Requested]] = {}
+        for effect in (effect for effect in self.applied if self.rule(effect).may_repeat):
+            # The repeat of a mail has the same recipient, though perhaps another text.
+            same = (effect.step, effect.shape.get("to"), effect.shape.get(":path"))
+            alike.setdefault(same, []).append(effect)
+        return [
+            effect
+            for effects in alike.values()
+            for effect, later in pairwise(effects)
+            if self.was_cut_off(effect)
+            and any(effect.seq < fault.seq < later.seq for fault in self.faults)
+        ]
 
     @cached_property
     def issuers(self) -> dict[str, Requested]:
@@ -72,27 +103,20 @@ class SweepTrace:
     def finished(self) -> bool:
         return any(end.status == "finished" for end in self.of(Ended))
 
-    def _is_excused(self, effect: Requested) -> bool:
-        if (
-            not effect.repeatable_after_crash
-            or self.plan.role == "parked"
-            or effect.seq > self.fired
-        ):
-            return False
-        # Until it goes on to another call or another command, it may not have noted this one.
-        between = self.events[effect.applied : self.fired]
-        cut_off = not effect.answered or not any(
-            isinstance(e, Requested | Spawned) for e in between
+    def _without_varying(self, request: Requested) -> Requested:
+        if not (rule := self.rule(request)).varies:
+            return request
+        kept = {
+            name for name in request.shape if not rule.lets_vary(name.removesuffix(WITHOUT_IDS))
+        }
+        return replace(
+            request,
+            fields={
+                name: value for name, value in request.fields.items() if not rule.lets_vary(name)
+            },
+            shape={name: value for name, value in request.shape.items() if name in kept},
+            ids={name: ids for name, ids in request.ids.items() if name in kept},
         )
-        # The repeat of a mail has the same sender and recipient, though perhaps another text.
-        same = {name: effect.shape[name] for name in ("to", ":path") if name in effect.shape}
-        later = (r for r in self._applied if r.seq > self.fired and r.step == effect.step)
-        return cut_off and any(same.items() <= repeat.shape.items() for repeat in later)
-
-
-def finding(code: str, message: str, *events: int) -> Finding:
-    known = SWEEP_CODES[code]
-    return Finding(known.property, code, message, tuple(sorted(set(events) - {0})), known.advice)
 
 
 def named(request: Requested, title: str = "") -> str:

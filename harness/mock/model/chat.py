@@ -16,6 +16,7 @@ from resume_conformance.harness.mock.model.conversation import (
     arguments_text,
     new_id,
     parse_arguments,
+    repeated,
     text_of,
 )
 
@@ -48,6 +49,7 @@ class Request(msgspec.Struct):
     messages: Annotated[list[Message], msgspec.Meta(min_length=1)]
     tools: list[Tool] | None = None
     stream: bool | None = None
+    parallel_tool_calls: bool | None = None
 
 
 def read(body: Json) -> Conversation:
@@ -66,6 +68,7 @@ def read(body: Json) -> Conversation:
         results={m.tool_call_id or "": text_of(m.content) for m in messages if m.role == "tool"},
         turns=sum(role == "assistant" for role, _ in groupby(m.role for m in messages)),
         unpaired=_unpaired(messages),
+        parallel=request.parallel_tool_calls is not False,
     )
 
 
@@ -80,6 +83,8 @@ def _unpaired(messages: list[Message]) -> str:
                     "Invalid parameter: messages with role 'tool' must be a response to a "
                     f"preceding message with 'tool_calls'. None has the id {message.tool_call_id}."
                 )
+            if message.tool_call_id in answered:
+                return f"Duplicate value for 'tool_call_id' of '{message.tool_call_id}'."
             answered.add(message.tool_call_id)
         elif missing := [call_id for call_id in asked if call_id not in answered]:
             return (
@@ -89,6 +94,8 @@ def _unpaired(messages: list[Message]) -> str:
             )
         else:
             asked, answered = [call.id for call in message.tool_calls or ()], set()
+            if twice := repeated(asked):
+                return f"Duplicate value for 'id' of '{twice}' in 'tool_calls'."
     return ""
 
 

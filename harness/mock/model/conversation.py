@@ -2,6 +2,8 @@
 
 import json
 import secrets
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -26,7 +28,8 @@ class Conversation:
 
     `tools` has the JSON schema of each tool on offer, and `results` the text of each call's result.
     `turns` counts the assistant's turns so far. `unpaired` is the real API's complaint about a call
-    with no result or a result with no call, or is empty.
+    with no result, a result with no call, or an id that stands twice. It is empty if there is none.
+    `parallel` says that the request allows several calls in one turn.
     """
 
     api: Api
@@ -36,6 +39,7 @@ class Conversation:
     results: dict[str, str]
     turns: int
     unpaired: str
+    parallel: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +59,11 @@ class Reply:
 
 def new_id(prefix: str) -> str:
     return prefix + secrets.token_hex(12)
+
+
+def repeated(ids: Iterable[str | None]) -> str:
+    """The first id that stands twice, or nothing."""
+    return next((id_ for id_, count in Counter(ids).items() if id_ and count > 1), "")
 
 
 def parse_arguments(text: str) -> Json:

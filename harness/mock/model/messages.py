@@ -14,6 +14,7 @@ from resume_conformance.harness.mock.model.conversation import (
     ToolUse,
     arguments_text,
     new_id,
+    repeated,
     text_of,
 )
 
@@ -47,6 +48,7 @@ class Request(msgspec.Struct):
     messages: Annotated[list[Message], msgspec.Meta(min_length=1)]
     tools: list[Tool] | None = None
     stream: bool | None = None
+    tool_choice: Json | None = None
 
 
 def read(body: Json) -> Conversation:
@@ -69,11 +71,16 @@ def read(body: Json) -> Conversation:
         results={b.tool_use_id: text_of(b.content) for b in blocks if b.type == "tool_result"},
         turns=sum(role == "assistant" for role, _ in turns),
         unpaired=_unpaired([turn for _, turn in turns]),
+        parallel=not (request.tool_choice or {}).get("disable_parallel_tool_use"),
     )
 
 
 def _unpaired(turns: list[list[Block]]) -> str:
     """The results of a turn's calls must open the next turn."""
+    if twice := repeated(b.id for turn in turns for b in turn if b.type == "tool_use"):
+        return f"`tool_use` ids must be unique: {twice}"
+    if twice := repeated(b.tool_use_id for turn in turns for b in turn):
+        return f"each tool_use must have a single result. Found several with id: {twice}"
     asked: list[str] = []
     for turn in [*turns, []]:
         for block in turn:

@@ -15,6 +15,7 @@ from resume_conformance.harness.mock.model.conversation import (
     arguments_text,
     new_id,
     parse_arguments,
+    repeated,
     text_of,
 )
 
@@ -25,10 +26,12 @@ USAGE = {
     "output_tokens_details": {"reasoning_tokens": 0},
     "total_tokens": 2,
 }
+_OF_THE_MODEL = ("function_call", "reasoning", "item_reference")
 
 
 class Item(msgspec.Struct):
     type: str = "message"
+    id: str | None = None
     role: str = ""
     call_id: str = ""
     name: str | None = None
@@ -37,7 +40,19 @@ class Item(msgspec.Struct):
 
     @property
     def from_assistant(self) -> bool:
-        return self.role == "assistant" or self.type in ("function_call", "reasoning")
+        return self.role == "assistant" or self.type in _OF_THE_MODEL
+
+    @property
+    def call(self) -> ToolUse | None:
+        """A client may refer to a call of ours by its item's id, from which the call's follows."""
+        if self.type == "item_reference" and self.id and self.id.startswith("fc_"):
+            return ToolUse(f"call_{self.id.removeprefix('fc_')}", "", {})
+        made = self.type == "function_call"
+        return (
+            ToolUse(self.call_id, self.name or "", parse_arguments(self.arguments))
+            if made
+            else None
+        )
 
 
 class Tool(msgspec.Struct):
@@ -50,6 +65,7 @@ class Request(msgspec.Struct):
     input: str | list[Item]
     tools: list[Tool] | None = None
     stream: bool | None = None
+    parallel_tool_calls: bool | None = None
     previous_response_id: str | None = None
     conversation: str | Json | None = None
 
@@ -62,12 +78,10 @@ def read(body: Json) -> Conversation:
             "conversation. Have the client send the whole history: most do with store=False."
         )
     items = [] if isinstance(request.input, str) else request.input
-    calls = tuple(
-        ToolUse(item.call_id, item.name or "", parse_arguments(item.arguments))
-        for item in items
-        if item.type == "function_call"
-    )
-    results = {i.call_id: text_of(i.output) for i in items if i.type == "function_call_output"}
+    calls = tuple(filter(None, (item.call for item in items)))
+    outputs = [item for item in items if item.type == "function_call_output"]
+    results = {item.call_id: text_of(item.output) for item in outputs}
+    twice = repeated(item.id for item in items) or repeated(item.call_id for item in outputs)
     return Conversation(
         api="responses",
         stream=bool(request.stream),
@@ -75,7 +89,10 @@ def read(body: Json) -> Conversation:
         calls=calls,
         results=results,
         turns=sum(spoke for spoke, _ in groupby(item.from_assistant for item in items)),
-        unpaired=_unpaired([call.id for call in calls], results),
+        unpaired=f"Duplicate item found with id {twice}."
+        if twice
+        else _unpaired([call.id for call in calls], results),
+        parallel=request.parallel_tool_calls is not False,
     )
 
 
@@ -157,7 +174,7 @@ def _message(text: str) -> Json:
 def _call(call: ToolUse, at_limit: bool) -> Json:
     return {
         "type": "function_call",
-        "id": new_id("fc_"),
+        "id": f"fc_{call.id.removeprefix('call_')}",
         "status": "incomplete" if at_limit else "completed",
         "call_id": call.id,
         "name": call.name,

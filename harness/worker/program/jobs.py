@@ -4,6 +4,7 @@ import asyncio
 import atexit
 import inspect
 import os
+import platform
 import signal
 import sys
 import threading
@@ -23,6 +24,7 @@ from resume_conformance.harness.worker.program import (
     syscalls,
     users_code,
 )
+from resume_conformance.harness.worker.program.startup import sitecustomize
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class SweepRun:
 def command(channel: Channel, job: ProgramJob) -> None:
     """This process stays, so that whatever the command starts remains its descendant."""
     process_tree.adopt_orphans()
-    _stop_at_calls(channel, job)
+    stop_at_calls(channel, job)
     shell = os.posix_spawn(
         "/bin/sh",
         ["sh", "-c", job.program],
@@ -46,24 +48,32 @@ def command(channel: Channel, job: ProgramJob) -> None:
         # Python ignores these, and a command would inherit that.
         setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
     )
-    # A script's `kill 0` is meant for its own processes.
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)
-    while (ended := os.wait())[0] != shell:
-        pass
-    status = os.waitstatus_to_exitcode(ended[1])
+    status = wait_for(shell)
     how = f"signal {-status}" if status < 0 else f"exit status {status}"
     channel.tell(Exited(how if status else ""))
-    # Its children may go on, and none of them is to be left a zombie.
-    with suppress(ChildProcessError):
-        while True:
-            os.wait()
+    reap_all()
     threading.Event().wait()
 
 
-def _stop_at_calls(channel: Channel, job: ProgramJob) -> None:
+def wait_for(child: int) -> int:
+    # A script's `kill 0` is meant for its own processes.
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    while (ended := os.wait())[0] != child:
+        pass
+    return os.waitstatus_to_exitcode(ended[1])
+
+
+def reap_all() -> None:
+    """A program's children may go on, and none of them is to be left a zombie."""
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+
+
+def stop_at_calls(channel: Channel, job: ProgramJob) -> None:
     if job.stops:
-        channel.hand_over(Stops(), syscalls.stop_at(job.stops))
+        syscalls.stop_at(job.stops, lambda listener: channel.hand_over(Stops(), listener))
 
 
 def function(channel: Channel, job: ProgramJob) -> None:
@@ -73,9 +83,12 @@ def function(channel: Channel, job: ProgramJob) -> None:
     run = SweepRun(
         job.env["RESUME_SERVICE_URL"], Path(job.env["RESUME_STATE_DIR"]), job.env["RESUME_RUN_ID"]
     )
-    _stop_at_calls(channel, job)
+    stop_at_calls(channel, job)
     if job.allow is not None:
-        guard.install(channel, job.port, job.allow, run.state_dir)
+        guard.install(channel, job)
+    sitecustomize.install()
+    # It remembers the host's name, which this run may have changed.
+    platform._uname_cache = None  # type: ignore[attr-defined]
     call_sites.install(channel, job.port)
     users_code.forget_users_modules()
     # The template's handlers would clean up what later workers still need.
@@ -88,17 +101,26 @@ def function(channel: Channel, job: ProgramJob) -> None:
             result = asyncio.run(_finish(result))
         error = "it returned False" if result is False and job.is_check else ""
     except SystemExit as exit_:
-        error = f"SystemExit: {exit_.code}" if exit_.code else ""
+        if isinstance(exit_.code, int | None):
+            error = f"exit status {exit_.code}" if exit_.code else ""
+        else:
+            # Its text may hold anything, so it goes with the output.
+            print(exit_.code, file=sys.stderr)
+            error = "SystemExit"
     except BaseException as raised:
         assert raised.__traceback__
         traceback.print_exception(type(raised), raised, raised.__traceback__.tb_next)
         # Its text is in the output, which is cut short only after secrets have been hidden.
         error = type(raised).__name__
-    # As Python does on exit, so that a write or a call in the background gets done.
+    finish_as_python_does()
+    channel.ask(Exited(error))
+
+
+def finish_as_python_does() -> None:
+    """So that a write or a call in the background gets done."""
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
     sys.stdout.flush()
-    channel.ask(Exited(error))
 
 
 def takes_run(perform: Callable[..., object]) -> bool:

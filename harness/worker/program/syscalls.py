@@ -2,12 +2,14 @@
 lets each go on. It works on a program in any language, through seccomp's user notification."""
 
 import ctypes
+import errno
 import os
-import platform
 import struct
-from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from threading import Thread
 
 # Each system call's number on x86_64 and on aarch64, where the older ones do not exist.
 _NUMBERS: dict[str, tuple[int, int | None]] = {
@@ -29,37 +31,64 @@ _NUMBERS: dict[str, tuple[int, int | None]] = {
     "exit_group": (231, 94),
     "connect": (42, 203),
     "sendto": (44, 206),
-    "seccomp": (317, 277),
+    "sendmsg": (46, 211),
+    "sendmmsg": (307, 269),
+    "open": (2, None),
+    "openat": (257, 56),
+    "mkdir": (83, None),
+    "mkdirat": (258, 34),
+    "fcntl": (72, 25),
+    "uname": (63, 160),
 }
+# These stop only if the argument at this index has one of these bits: an address, a flag to
+# write or create, a command that may be a lock.
+_ONLY_WITH = {"sendto": (5, 0xFFFFFFFF), "open": (1, 0x43), "openat": (2, 0x43), "fcntl": (1, 4)}
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
-_COLUMN, _ARCHITECTURE = _MACHINES.get(platform.machine(), (0, 0))
+_COLUMN, _ARCHITECTURE = _MACHINES.get(os.uname().machine, (0, 0))
 NAMES = {numbers[_COLUMN]: name for name, numbers in _NUMBERS.items()}
-CONNECTING = ("connect", "sendto")
-WRITING = tuple(name for name in _NUMBERS if name not in (*CONNECTING, "seccomp"))
+CONNECTING = ("connect", "sendto", "sendmsg", "sendmmsg")
+CREATING = ("open", "openat", "mkdir", "mkdirat")
+WRITING = tuple(n for n in _NUMBERS if n not in (*CONNECTING, *CREATING, "fcntl", "uname"))
 
-_LOAD, _IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
-_ALLOW, _NOTIFY = 0x7FFF0000, 0x7FC00000
+_SECCOMP, _IO_URING_SETUP = (317, 277)[_COLUMN], 425
+_LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
+_ALLOW, _NOTIFY, _FAIL = 0x7FFF0000, 0x7FC00000, 0x50000
 _PR_SET_NO_NEW_PRIVS, _SET_FILTER, _NEW_LISTENER = 38, 1, 8
+# From Linux 5.19: no signal but SIGKILL ends a call that the controller has taken up.
+_WAIT_KILLABLE = 32
 
 
+@cache
 def kernel_can_stop() -> bool:
-    with suppress(OSError):
-        actions = Path("/proc/sys/kernel/seccomp/actions_avail").read_text()
-        return bool(_ARCHITECTURE) and "user_notif" in actions
-    return False
+    """A filter belongs to its thread, so one that is thrown away can try."""
+    if sys.platform != "linux" or not _ARCHITECTURE:
+        return False
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(lambda: os.close(_filter(()))).exception() is None
 
 
-def stop_at(names: Iterable[str]) -> int:
-    """It holds for the calling thread, and all that it starts. Returns the controller's end."""
+def stop_at(names: Iterable[str], hand_over: Callable[[int], None]) -> None:
+    """It holds for the calling thread, and all that it starts. `hand_over` sends the controller
+    its end, from an older thread, since that sending would itself be stopped."""
+    listener: Future[int] = Future()
+    sender = Thread(target=lambda: hand_over(listener.result()), daemon=True)
+    sender.start()
+    listener.set_result(_filter(names))
+    sender.join()
+
+
+def _filter(names: Iterable[str]) -> int:
     steps = [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, _ARCHITECTURE), (_RETURN, 0, 0, _ALLOW)]
-    steps.append((_LOAD, 0, 0, 0))
+    # Through io_uring a program could connect and write unseen. Those that try it can do without.
+    steps += [(_LOAD, 0, 0, 0), (_IF_EQUAL, 0, 1, _IO_URING_SETUP)]
+    steps.append((_RETURN, 0, 0, _FAIL | errno.ENOSYS))
     for name in names:
         if (number := _NUMBERS[name][_COLUMN]) is None:
             continue
-        if name == "sendto":
-            # Only with an address, whose length is its last argument. Without, it is a plain send.
-            steps += [(_IF_EQUAL, 0, 4, number), (_LOAD, 0, 0, 56), (_IF_EQUAL, 0, 1, 0)]
-            steps += [(_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _NOTIFY)]
+        if name in _ONLY_WITH:
+            index, bits = _ONLY_WITH[name]
+            steps += [(_IF_EQUAL, 0, 4, number), (_LOAD, 0, 0, 16 + 8 * index)]
+            steps += [(_IF_ANY_BIT, 0, 1, bits), (_RETURN, 0, 0, _NOTIFY), (_RETURN, 0, 0, _ALLOW)]
         else:
             steps += [(_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, _NOTIFY)]
     steps.append((_RETURN, 0, 0, _ALLOW))
@@ -67,7 +96,8 @@ def stop_at(names: Iterable[str]) -> int:
     program = struct.pack("HP", len(steps), ctypes.addressof(code))
     libc = ctypes.CDLL(None, use_errno=True)
     libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    words = map(ctypes.c_long, (_NUMBERS["seccomp"][_COLUMN] or 0, _SET_FILTER, _NEW_LISTENER))
-    if (listener := int(libc.syscall(*words, program))) < 0:
-        raise OSError(f"the kernel refused a seccomp filter: {os.strerror(ctypes.get_errno())}")
-    return listener
+    for flags in (_NEW_LISTENER | _WAIT_KILLABLE, _NEW_LISTENER):
+        words = map(ctypes.c_long, (_SECCOMP, _SET_FILTER, flags))
+        if (listener := int(libc.syscall(*words, program))) >= 0:
+            return listener
+    raise OSError(f"the kernel refused a seccomp filter: {os.strerror(ctypes.get_errno())}")

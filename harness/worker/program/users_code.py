@@ -19,6 +19,11 @@ def is_users(file: str) -> bool:
     return not (installed or file.startswith(_NOT_THE_USERS))
 
 
+def inherited_modules() -> list[str]:
+    """The user's modules that the template has imported."""
+    return list(_inherited)
+
+
 def forget_users_modules() -> None:
     for name in _inherited:
         sys.modules.pop(name, None)

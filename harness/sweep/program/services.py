@@ -7,15 +7,17 @@ import shutil
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING
 
-from resume_conformance.harness.mock.routes import loopback_address
+from resume_conformance.harness.mock.config import loopback_address
 from resume_conformance.harness.mock.service import Service
-from resume_conformance.harness.mock.store_proxy import StoreProxy
+from resume_conformance.harness.mock.store.proxy import StoreProxy
 from resume_conformance.harness.processes.errors import TrialError
-from resume_conformance.harness.sweep.injector import Injector
-from resume_conformance.harness.sweep.process import Process
-from resume_conformance.harness.sweep.run import Run
 from resume_conformance.reports.history import Checked
+
+if TYPE_CHECKING:
+    from resume_conformance.harness.sweep.run import Run
 
 # Below the ports that systems hand out to clients, so that none takes it while a server restarts.
 _APP_PORTS = range(20_000, 32_000)
@@ -23,24 +25,29 @@ _ports_in_use: set[int] = set()
 
 
 @asynccontextmanager
-async def surroundings(run: Run, injector: Injector) -> AsyncIterator[None]:
-    service, parts = injector.service, run.program.parts
+async def services(run: "Run") -> AsyncIterator[None]:
+    service, parts = run.calls.service, run.program.parts
     async with AsyncExitStack() as stack:
-        run.state_dir.mkdir()
-        stack.callback(shutil.rmtree, run.state_dir, ignore_errors=True)
+        for folder in (run.state_dir, run.own_dir):
+            folder.mkdir()
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
         run.ports["SERVICE"] = await service.start()
         stack.push_async_callback(service.close)
-        mail = await asyncio.get_running_loop().create_server(
-            lambda: _mail(service), "127.0.0.1", 0
-        )
+        loop = asyncio.get_running_loop()
+        mail = await loop.create_server(lambda: _mail(service), "127.0.0.1", 0)
         stack.callback(mail.close)
         run.ports["SMTP"] = mail.sockets[0].getsockname()[1]
+        if run.starts.is_learning or run.starts.is_warm:
+            # The folder's path may be too long for a socket. Starts are then cold.
+            with suppress(OSError):
+                answer = partial(run.starts.answer, run)
+                stack.callback((await asyncio.start_unix_server(answer, run.warm_socket)).close)
         if run.options.store == "auto":
-            run.store = "127.0.0.1", stack.enter_context(_free_port())
-        if run.store:
-            proxy = StoreProxy(run.store, injector.on_commit, injector.on_committed)
-            run.ports["STORE"] = await proxy.start()
-            stack.callback(proxy.close)
+            run.store_address = "127.0.0.1", stack.enter_context(_free_port())
+        if run.store_address:
+            run.store = StoreProxy(run.store_address, run.writes)
+            run.ports["STORE"] = await run.store.start()
+            stack.callback(run.store.close)
         if run.options.app_port:
             run.ports["APP"] = await _unused(run.options.app_port)
         elif "serve" in parts:
@@ -51,16 +58,11 @@ async def surroundings(run: Run, injector: Injector) -> AsyncIterator[None]:
         stack.callback(_kill_all, run, "")
         if "teardown" in parts:
             stack.push_async_callback(_tear_down, run)
-        stack.callback(injector.close)
+        stack.callback(run.close)
         if "setup" in parts and (setup := await run.perform("setup")).status != "finished":
-            raise TrialError(f"--setup {setup.status} ({setup.error}). {printed_by(run, setup)}")
+            raise TrialError(f"--setup {setup.status} ({setup.error}).")
         await _check_reachable(run)
         yield
-
-
-def printed_by(run: Run, process: Process) -> str:
-    output = run.output_of(process)
-    return f"Its output ends:\n{output}" if output else "It printed nothing."
 
 
 async def accepts(host: str, port: int) -> bool:
@@ -78,24 +80,22 @@ def _mail(service: Service) -> asyncio.Protocol:
     return mail_protocol(service)
 
 
-async def _check_reachable(run: Run) -> None:
+async def _check_reachable(run: "Run") -> None:
     addresses = {
         f"the upstream {url}": loopback_address(url.rstrip("/").removeprefix("http://"))
         for url in filter(None, (route.upstream for route in run.options.route))
     }
-    if run.store:
-        addresses[f"--store {run.options.store}"] = run.store
+    if run.store_address:
+        addresses[f"--store {run.options.store}"] = run.store_address
     for name, host_and_port in addresses.items():
         if not (host_and_port and await accepts(*host_and_port)):
-            setup = next((process for process in run.processes if process.part == "setup"), None)
-            shown = f" --setup has run. {printed_by(run, setup)}" if setup else ""
             where = "before the sweep, or in --setup"
             if name == "--store auto":
                 where = "in --setup, on RESUME_STORE_PORT"
-            raise TrialError(f"nothing listens at {name}. Start it {where}.{shown}")
+            raise TrialError(f"nothing listens at {name}. Start it {where}.")
 
 
-async def _tear_down(run: Run) -> None:
+async def _tear_down(run: "Run") -> None:
     _kill_all(run, "setup")
     under_way = asyncio.ensure_future(run.perform("teardown"))
     try:
@@ -107,7 +107,7 @@ async def _tear_down(run: Run) -> None:
         run.recorder.add(run.ending(Checked, teardown))
 
 
-def _kill_all(run: Run, but: str) -> None:
+def _kill_all(run: "Run", but: str) -> None:
     run.server = None
     for process in run.processes:
         if process.part != but or process.running:

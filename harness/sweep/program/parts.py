@@ -1,20 +1,19 @@
-"""The program under test: its commands or functions, by the part that each plays."""
+"""The program's commands or functions, by the part that each plays."""
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from resume_conformance.harness.processes.environment import QUIET
+from resume_conformance.harness.checkers.sweep.rules import Rule, Rules
+from resume_conformance.harness.mock.routes import Route
 from resume_conformance.harness.processes.output import Echo
 from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.harness.sweep.options import COMMANDS, Options
 from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
 from resume_conformance.reports.errors import InputError
 
-JOBS = "resume_conformance.harness.worker.program.jobs"
-# The user's own checks and chores, which are never killed, watched or guarded.
-CHORES = ("setup", "teardown", "until", "verify")
+# These belong to the test and not to the program, so they are never killed, watched or guarded.
+TEST_PARTS = ("setup", "teardown", "until", "verify")
 
 
 @dataclass(frozen=True)
@@ -43,12 +42,16 @@ class Program:
             for name, text in _texts(options)
         }
         self.replies = [name for name in self.parts if name.startswith("reply")]
-        commands = any(part.kind == "command" for part in self.parts.values())
-        if options.guard and commands and not kernel_can_stop():
+        self.rules = Rules(tuple(map(_rule, options.route)), "verify" in self.parts)
+        guarded = (part for name, part in self.parts.items() if name not in TEST_PARTS)
+        if options.guard and any(p.kind == "command" for p in guarded) and not kernel_can_stop():
             raise InputError(
-                "--guard needs seccomp's user notification, which this system lacks. "
-                "Run on Linux 5.5 or newer, or leave it out and give the program dummy keys."
+                "This system cannot keep your program from a real service: that needs seccomp's "
+                "user notification, from Linux 5.5. Give it dummy keys, and add --no-guard."
             )
+
+    def is_client(self, part: str) -> bool:
+        return "serve" in self.parts and part not in ("serve", "recover", *TEST_PARTS)
 
 
 def _texts(options: Options) -> Iterator[tuple[str, str]]:
@@ -61,9 +64,15 @@ def _texts(options: Options) -> Iterator[tuple[str, str]]:
             yield name, text
 
 
-def own_environment() -> dict[str, str]:
-    """The user's own, except that no proxy stands before loopback."""
-    env = QUIET | {"PYTHONUNBUFFERED": "1"} | dict(os.environ)
-    direct = ",".join(filter(None, {env.get("no_proxy"): 0, env.get("NO_PROXY"): 0}))
-    direct = "*" if "*" in direct.split(",") else f"{direct},127.0.0.1,localhost".lstrip(",")
-    return env | {"NO_PROXY": direct, "no_proxy": direct}
+def _rule(route: Route) -> Rule:
+    return Rule(
+        route.name,
+        route.times,
+        route.needs_approval,
+        route.ignores_keys,
+        route.repeatable == "after-crash",
+        bool(route.may_be_lost),
+        route.any_order,
+        route.undoes,
+        tuple(route.varies),
+    )

@@ -1,0 +1,83 @@
+"""The effects so far, as a read that `lists` them is shown them."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from resume_conformance.harness.mock.content import QUERY
+from resume_conformance.harness.mock.request import PATH_FIELD, Request
+from resume_conformance.harness.mock.routes import Route
+
+Page: TypeAlias = dict[str, Any]
+
+# From docs.stripe.com/api/pagination.
+_STRIPES_LIMIT = 10
+# A form has only texts. In these fields Stripe's answers have texts too, even if they are digits.
+_TEXTS = re.compile(r"metadata|.*(description|descriptor|name|phone|postal_code|_id)")
+
+
+def listed(read: Request, effects: Sequence[Request], like_stripe: bool) -> Page:
+    """The effects of the listed route that fit the query, and the read's own wildcards."""
+    route, own = Route(path=read.route.lists), read.route.wildcards(read.method, read.path)
+    found = []
+    for effect in effects:
+        theirs = route.wildcards(effect.method, effect.path)
+        if theirs is not None and (theirs == own or len(theirs) != len(own or ())):
+            found.append((effect, _flat(effect.fields) | {"id": effect.response_id}))
+    query = _flat({n[1:]: v for n, v in read.fields.items() if n.startswith(QUERY)})
+    wanted = {name: v for name, v in query.items() if any(name in fields for _, fields in found)}
+    items = [_item(e, like_stripe) for e, fields in found if wanted.items() <= fields.items()]
+    items, more = _page(items[::-1], query) if like_stripe else (items, False)
+    return {"object": "list", "url": read.path, "has_more": more, "data": items}
+
+
+def written(value: object, request: Request) -> str:
+    """A response as text, with the id that the request was given."""
+    text = value if isinstance(value, str) else json.dumps(value)
+    return text.replace("{id}", request.response_id)
+
+
+def body_of(request: Request) -> Any:
+    """Its JSON, or else its form, in which `a[b]` is `b` inside `a`."""
+    if request.document is not None:
+        return request.document
+    body: dict[str, Any] = {}
+    for name, value in request.fields.items():
+        if name != PATH_FIELD and not name.startswith(QUERY):
+            *outer, last = re.findall(r"[^\[\]]+", name)[:8] or [name]
+            inner = body
+            for part in outer:
+                inner[part] = inner[part] if isinstance(inner.get(part), dict) else {}
+                inner = inner[part]
+            inner[last] = value
+    return body
+
+
+def _page(items: list[Page], query: dict[str, str]) -> tuple[list[Page], bool]:
+    ids, asked = [item["id"] for item in items], query.get("limit", "")
+    limit = int(asked) if re.fullmatch(r"[1-9]\d?|100", asked) else _STRIPES_LIMIT
+    if query.get("ending_before") in ids:
+        newer = items[: ids.index(query["ending_before"])]
+        return newer[-limit:], len(newer) > limit
+    if query.get("starting_after") in ids:
+        items = items[ids.index(query["starting_after"]) + 1 :]
+    return items[:limit], len(items) > limit
+
+
+def _flat(fields: dict[str, str]) -> dict[str, str]:
+    """A form's `a[b]` is JSON's `a.b`."""
+    return {name.replace("[", ".").replace("]", ""): value for name, value in fields.items()}
+
+
+def _item(effect: Request, like_stripe: bool) -> Page:
+    sent = _typed(body_of(effect)) if like_stripe and effect.document is None else body_of(effect)
+    parts = sent, json.loads(written([effect.route.response], effect))[0]
+    merged = {name: v for part in parts if isinstance(part, dict) for name, v in part.items()}
+    return merged | {"id": effect.response_id}
+
+
+def _typed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: v if _TEXTS.fullmatch(name) else _typed(v) for name, v in value.items()}
+    return json.loads(value) if re.fullmatch(r"0|-?[1-9][0-9]{0,14}|true|false", value) else value

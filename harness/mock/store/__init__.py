@@ -1,0 +1,1 @@
+"""Stands between a program and its database on loopback, and sees each commit."""

@@ -1,0 +1,73 @@
+"""The guard: which of a program's connections are let through."""
+
+import ipaddress
+import os
+import socket
+import struct
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from resume_conformance.harness.processes.stopped_calls import StoppedCall
+
+# The C library asks these of its own accord: who a user is, or to log a line.
+_OF_THE_SYSTEM = ("/run/nscd/", "/run/systemd/", "/var/lib/sss/", "/dev/log")
+_NAME_SERVER = 53
+_MESSAGE_HEAD, _MESSAGE_BYTES, _MOST_MESSAGES = struct.Struct("PI"), 64, 1024
+
+
+class Guard:
+    """`allow` has (host, port) pairs, and (path, 0) for a Unix socket."""
+
+    def __init__(self, allow: Iterable[tuple[str, int]], state_dir: Path) -> None:
+        self.allowed, self._state_dir = set(allow), state_dir.resolve()
+        self._looks_up = False
+        for host, port in [(host, port) for host, port in self.allowed if port]:
+            with suppress(OSError, UnicodeError):
+                found = {str(address[0]) for *_, address in socket.getaddrinfo(host, port)}
+                self.allowed.update((address, port) for address in found)
+                self._looks_up |= host not in (*found, "localhost")
+        self.allowed |= {(os.path.realpath(path), 0) for path, port in self.allowed if not port}
+
+    def refused_address(self, call: StoppedCall) -> str:
+        """Where the call would have connected, if it may not."""
+        try:
+            return next(filter(None, (self._refused(call, a) for a in _addresses(call))), "")
+        except (OSError, ValueError, struct.error):
+            return "an address that could not be read" if call.is_waiting() else ""
+
+    def _refused(self, call: StoppedCall, address: bytes) -> str:
+        family = int.from_bytes(address[:2], sys.byteorder)
+        if family == socket.AF_UNIX:
+            name = os.fsdecode(address[2:].rstrip(b"\0"))
+            if name.startswith("\0"):
+                return f"@{name[1:]}"
+            path = Path(f"/proc/{call.thread}/cwd", name.partition("\0")[0]).resolve()
+            harmless = not path.is_socket() or str(path).startswith(_OF_THE_SYSTEM)
+            ours = path.is_relative_to(self._state_dir) or (str(path), 0) in self.allowed
+            return "" if harmless or ours else str(path)
+        if family not in (socket.AF_INET, socket.AF_INET6):
+            return ""
+        port = int.from_bytes(address[2:4])
+        host = ipaddress.ip_address(address[4:8] if family == socket.AF_INET else address[8:24])
+        host = getattr(host, "ipv4_mapped", None) or host
+        # A look-up of localhost tries each of its addresses.
+        local = str(host) in ("::1", "::", "0.0.0.0") and ("127.0.0.1", port) in self.allowed
+        # With port 0 nothing can be sent. The C library does that to sort the addresses of a name.
+        if local or not port or (port == _NAME_SERVER and self._looks_up):
+            return ""
+        return "" if (str(host), port) in self.allowed else f"{host}:{port}"
+
+
+def _addresses(call: StoppedCall) -> Iterator[bytes]:
+    arguments = call.arguments
+    if call.name in ("connect", "sendto"):
+        places = [arguments[1:3] if call.name == "connect" else arguments[4:6]]
+    else:
+        count = min(arguments[2] & 0xFFFFFFFF, _MOST_MESSAGES) if call.name == "sendmmsg" else 1
+        heads = (arguments[1] + number * _MESSAGE_BYTES for number in range(count))
+        places = [_MESSAGE_HEAD.unpack(call.read(head, _MESSAGE_HEAD.size)) for head in heads]
+    for pointer, size in places:
+        if pointer and size & 0xFFFF:
+            yield call.read(pointer, min(size & 0xFFFF, 128))

@@ -1,0 +1,123 @@
+"""Where processes come from: the templates of a sweep, and warm starts of Python commands."""
+
+import asyncio
+import marshal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from resume_conformance.harness.processes.child import Child
+from resume_conformance.harness.processes.errors import TrialError
+from resume_conformance.harness.processes.template import Template
+from resume_conformance.harness.sweep.program.jobs import WORKER
+from resume_conformance.harness.sweep.program.process import Process
+from resume_conformance.harness.worker.messages import Exited, Message, Stops
+
+if TYPE_CHECKING:
+    from resume_conformance.harness.sweep.run import Run
+
+LANES = 2
+
+
+@dataclass
+class _Interpreter:
+    """`notes` is the file in which the cold run says what it imports."""
+
+    python: str
+    env: dict[str, str]
+    notes: Path
+    templates: list[Template] = field(default_factory=list)
+
+
+class Starts:
+    """`templates` run functions and shells. `why_cold` says why starts are not warm after all."""
+
+    def __init__(self, templates: Sequence[Template], cold: bool) -> None:
+        self.templates, self.home = templates, templates[0].home
+        self.is_learning = not cold
+        self.why_cold = ""
+        self._interpreters: dict[tuple[str, ...], _Interpreter] = {}
+
+    @property
+    def is_warm(self) -> bool:
+        return not self.why_cold and any(each.templates for each in self._interpreters.values())
+
+    async def warm_up(self, limit: float) -> None:
+        """Load what the cold run has imported. The standard library alone is not worth it."""
+        self.is_learning = False
+        for each in self._interpreters.values():
+            if "\nlibrary " in f"\n{each.notes.read_text()}":
+                env = each.env | {"RESUME_SWEEP_NOTES": str(each.notes)}
+                each.templates = [
+                    Template(each.python, env, None, Path.cwd(), exact=True) for _ in range(LANES)
+                ]
+        templates = [
+            template for each in self._interpreters.values() for template in each.templates
+        ]
+        loading = (template.load([f"{WORKER}.script"], [], [], limit) for template in templates)
+        if any(await asyncio.gather(*loading, return_exceptions=True)):
+            self.go_cold("its libraries could not be loaded by themselves")
+        elif threads := [name for template in templates for name in template.threads]:
+            self.go_cold(f"an import starts the thread {threads[0]!r}")
+
+    def go_cold(self, why: str) -> None:
+        self.why_cold = self.why_cold or why
+
+    def close(self) -> None:
+        for each in self._interpreters.values():
+            for template in each.templates:
+                template.close()
+
+    async def answer(
+        self, run: "Run", asks: asyncio.StreamReader, to: asyncio.StreamWriter
+    ) -> None:
+        """A Python interpreter of this run has begun, and asks whether to go on."""
+        try:
+            python, folder, env, address = marshal.loads(await asks.read())
+            process = run.processes[int(env["RESUME_SWEEP_PROCESS"])]
+            key = (python, *sorted(f"{n}={v}" for n, v in env.items() if n.startswith("PYTHON")))
+            if self.is_learning:
+                to.write(b"learn " + bytes(self._interpreter(run, key, env).notes))
+            elif (known := self._interpreters.get(key)) and known.templates and self.is_warm:
+                template = known.templates[(process.lane + len(process.forks)) % LANES]
+                self._fork(process, template, folder, env, address)
+                to.write(b"warm")
+        except (OSError, EOFError, ValueError, LookupError, TrialError):
+            # With no answer it goes on cold.
+            pass
+        finally:
+            to.close()
+
+    def _interpreter(self, run: "Run", key: tuple[str, ...], env: dict[str, str]) -> _Interpreter:
+        if key not in self._interpreters:
+            # A library that reads one of the run's own variables must not be given an old value.
+            of_the_run = [run.id, *(f":{port}" for port in run.ports.values())]
+            kept = {
+                name: value
+                for name, value in env.items()
+                if not (name.startswith("RESUME_") or any(text in value for text in of_the_run))
+            }
+            (notes := self.home / f"imports-{len(self._interpreters)}").touch()
+            self._interpreters[key] = _Interpreter(key[0], kept, notes)
+        return self._interpreters[key]
+
+    def _fork(
+        self, process: Process, template: Template, folder: str, env: dict[str, str], address: str
+    ) -> None:
+        def on_message(message: Message) -> None:
+            if isinstance(message, Stops):
+                process.listen(fork)
+            elif isinstance(message, Exited):
+                self.go_cold(message.error)
+
+        def on_end(problem: Exception | None) -> None:
+            if problem:
+                process.problem = problem
+                process.end("failed", "it could not be run")
+
+        if process.child.gone:
+            return
+        job = replace(process.job, entry=f"{WORKER}.script:script", folder=folder)
+        job.program, job.env = address, env
+        process.forks.append(fork := Child(template, job, on_message, on_end, tree=True))

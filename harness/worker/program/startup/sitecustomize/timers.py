@@ -1,0 +1,106 @@
+"""Lets the sweep make a client's time-out expire at once.
+
+The sweep sends the port of a client whose answer it holds. The reply is "skipped" if the next long
+wait has been ended, "none" if that client will wait for ever, and otherwise "unknown".
+"""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import socket
+import sys
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from types import FrameType
+    from typing import Any
+
+# A shorter timer is a tick, and is left to run.
+_LONG = 1.0
+# By its own port, each socket that a thread reads from: until when, and how to wake that thread.
+_reading: dict[int, tuple[float | None, int]] = {}
+
+
+def install(folder: str) -> None:
+    def listen() -> None:
+        with suppress(OSError):
+            server = socket.socket(socket.AF_UNIX)
+            server.bind(f"{folder}/{os.getpid()}")
+            server.listen()
+            threading.Thread(target=_serve, args=[server], daemon=True).start()
+
+    for name in ("recv", "recv_into"):
+        setattr(socket.socket, name, _wakeable(getattr(socket.socket, name)))
+    listen()
+    os.register_at_fork(after_in_child=listen)
+
+
+def _wakeable(receive: Callable[..., Any]) -> Callable[..., Any]:
+    def wait_and_receive(self: socket.socket, *arguments: Any, **options: Any) -> Any:
+        timeout = self.gettimeout()
+        if timeout == 0 or self.family not in (socket.AF_INET, socket.AF_INET6) or arguments[1:]:
+            return receive(self, *arguments, **options)
+        port, (woken, wake), waiting = self.getsockname()[1], os.pipe(), select.poll()
+        _reading[port] = timeout and time.monotonic() + timeout, wake
+        try:
+            for source in (self.fileno(), woken):
+                waiting.register(source, select.POLLIN)
+            if self.fileno() not in dict(waiting.poll(timeout and timeout * 1000)):
+                raise socket.timeout("timed out")  # noqa: UP041 (another class before 3.10)
+        finally:
+            _reading.pop(port, None)
+            os.close(woken)
+            os.close(wake)
+        return receive(self, *arguments, **options)
+
+    return wait_and_receive
+
+
+def _serve(server: socket.socket) -> None:
+    signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    while True:
+        with suppress(OSError, ValueError), server.accept()[0] as sweep:
+            sweep.sendall(_skip(int(sweep.recv(16))))
+
+
+def _skip(port: int) -> bytes:
+    frames = [frame for top in sys._current_frames().values() for frame in _stack(top)]
+    loops = [f.f_locals["self"] for f in frames if _is(f, "base_events.py", "run_forever")]
+    waits: list[tuple[float, Callable[[], object]]] = []
+    until, wake = _reading.get(port, (None, -1))
+    if until:
+        waits.append((until - time.monotonic(), partial(os.write, wake, b"!")))
+    for loop in loops:
+        left = (timer.when() - loop.time() for timer in loop._scheduled[:] if not timer.cancelled())
+        waits += [
+            (seconds, partial(_advance, loop, seconds)) for seconds in left if seconds > _LONG
+        ]
+    if waits:
+        min(waits, key=lambda wait: wait[0])[1]()
+        return b"skipped"
+    timed = any(_is(f, "threading.py", "wait") and f.f_locals.get("timeout") for f in frames)
+    seen = (port in _reading or loops) and not (timed or signal.getitimer(signal.ITIMER_REAL)[0])
+    return b"none" if seen else b"unknown"
+
+
+def _advance(loop: Any, seconds: float) -> None:
+    before = loop.time
+    loop.time = lambda: before() + seconds
+    loop.call_soon_threadsafe(int)
+
+
+def _stack(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def _is(frame: FrameType, file: str, function: str) -> bool:
+    return frame.f_code.co_name == function and frame.f_code.co_filename.endswith(file)
