@@ -1,11 +1,10 @@
 """Keeps the user's code from every connection. The store's own is made before the guard is up."""
 
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from resume_conformance.harness.processes.guard import Guard, address_in
 from resume_conformance.harness.processes.stopped_calls import Listener, StoppedCall
-from resume_conformance.harness.sweep.guard import Guard
 from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
 from resume_conformance.reports.errors import InputError
 
@@ -19,12 +18,9 @@ def require_guard() -> None:
 
 
 def allowed_address(text: str) -> tuple[str, int]:
-    if text.startswith("/"):
-        return text, 0
-    match = re.fullmatch(r"\[?([\w.:-]+?)\]?:(\d{1,5})", text)
-    if not match or not 0 < int(match[2]) < 1 << 16:
+    if not (address := address_in(text))[0]:
         raise InputError('--allow must be like "localhost:5432", or a Unix socket\'s path.')
-    return match[1].lower(), int(match[2])
+    return address
 
 
 def watch(

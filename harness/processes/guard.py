@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 import socket
 import struct
 import sys
@@ -58,6 +59,14 @@ class Guard:
         if local or not port or (port == _NAME_SERVER and self._looks_up):
             return ""
         return "" if (str(host), port) in self.allowed else f"{host}:{port}"
+
+
+def address_in(text: str) -> tuple[str, int]:
+    """A Unix socket has the port 0. The host is empty if the text is no address."""
+    if str(text).startswith(("/", "@")):
+        return str(text), 0
+    match = re.fullmatch(r"\[?([\w.:-]+?)\]?:(\d{1,5})", str(text))
+    return (match[1].lower(), int(match[2])) if match and 0 < int(match[2]) < 1 << 16 else ("", 0)
 
 
 def _addresses(call: StoppedCall) -> Iterator[bytes]:

@@ -10,6 +10,7 @@ import msgspec
 
 from resume_conformance.harness.mock.config import config_from, loopback_address
 from resume_conformance.harness.mock.routes import ServiceConfig
+from resume_conformance.harness.processes.guard import address_in
 from resume_conformance.reports.errors import InputError
 from resume_conformance.reports.files import load_toml
 
@@ -140,11 +141,3 @@ def _mistakes(options: Options, flags: Mapping[str, Any]) -> Iterator[tuple[str,
         yield "allow", 'must be like "localhost:5432", or a Unix socket\'s path.'
     if not (options.reply or options.reject) and any(r.needs_approval for r in options.route):
         yield "reply", "is missing, and a route has needs-approval. Give the yes."
-
-
-def address_in(text: str) -> tuple[str, int]:
-    """A Unix socket has the port 0. The host is empty if the text is no address."""
-    if str(text).startswith(("/", "@")):
-        return str(text), 0
-    match = re.fullmatch(r"\[?([\w.:-]+?)\]?:(\d{1,5})", str(text))
-    return (match[1].lower(), int(match[2])) if match and 0 < int(match[2]) < 1 << 16 else ("", 0)

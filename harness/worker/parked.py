@@ -73,7 +73,7 @@ def check(channel: Channel, job: ParkedJob) -> None:
     try:
         runs = _open(job)
         if job.guarded:
-            channel.hand_over(Stops(), syscalls.stop_at(syscalls.CONNECTING))
+            syscalls.stop_at(syscalls.CONNECTING, lambda end: channel.hand_over(Stops(), end))
         runs.load(lambda: _find(job))
         opened = (runs.description, _versions(runs), runs.checked, runs.not_checked, runs.count())
     except AdapterMistake as mistake:
