@@ -2,12 +2,6 @@
 
 REFUND_FORM=mail-twice resume-conformance sweep --config sweep.toml
 """
-# ruff: noqa: E402
-
-import gc
-
-# A sweep starts the server about 200 times, and garbage collection slows its imports by a third.
-gc.disable()
 
 import os
 from typing import Literal
@@ -31,8 +25,6 @@ FORMS = {
 
 app = FastAPI()
 refunds = FORMS[os.environ.get("REFUND_FORM", "keys")]()
-gc.freeze()
-gc.enable()
 
 
 @app.put("/tickets/{ticket}")

@@ -8,7 +8,13 @@ import psycopg
 import stripe
 from langchain_openai import ChatOpenAI
 from psycopg.rows import dict_row
+from psycopg_pool import ConnectionPool
 from slack_sdk import WebClient
+
+DATABASE = "postgresql://postgres@127.0.0.1:{RESUME_STORE_PORT}/{RESUME_RUN_ID}".format_map(
+    os.environ
+)
+SETTINGS = {"autocommit": True, "row_factory": dict_row}
 
 stripe.enable_telemetry = False
 
@@ -25,8 +31,13 @@ def stripe_refunds(retries=2):
 
 
 def database():
-    address = f"postgresql://postgres@127.0.0.1:{os.environ['RESUME_STORE_PORT']}/postgres"
-    return psycopg.connect(address, autocommit=True, row_factory=dict_row)
+    return psycopg.connect(DATABASE, **SETTINGS)
+
+
+def pool():
+    """It checks each connection that it lends, so it outlives a restart of the database."""
+    check = ConnectionPool.check_connection
+    return ConnectionPool(DATABASE, kwargs=SETTINGS, min_size=1, check=check, open=True)
 
 
 def send_mail(to, subject, text):

@@ -34,13 +34,14 @@ class Outbox(Refunds):
             db.execute("INSERT INTO outbox (ticket, order_id, step) VALUES (%s, %s, %s)", row)
 
     def deliver_forever(self):
-        with database() as db:
-            while True:
-                try:
-                    while self.deliver_next(db):
-                        pass
-                except Exception:
-                    logging.exception("A delivery failed, and will be tried again")
+        while True:
+            try:
+                with database() as db:
+                    while True:
+                        if not self.deliver_next(db):
+                            time.sleep(0.2)
+            except Exception:
+                logging.exception("A delivery failed, and will be tried again")
                 time.sleep(0.2)
 
     def deliver_next(self, db):

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from clients import database, model, send_mail, slack, stripe_refunds
+from clients import database, model, pool, send_mail, slack, stripe_refunds
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.tools import ToolRuntime, tool
@@ -47,7 +47,7 @@ class Refunds:
         self.agent = create_agent(model, [refund], middleware=[approval], checkpointer=self.saver())
 
     def saver(self):
-        saver = PostgresSaver(database())
+        saver = PostgresSaver(pool())
         saver.setup()
         return saver
 

@@ -188,8 +188,10 @@ async def take_store_down(run: "Run", site: Site) -> Decision:
     store, victim = run.store, run.server or site.process
 
     async def last() -> None:
-        await until(lambda: not victim.running, STORE_DOWNTIME)
-        store.is_down = False
+        try:
+            await until(lambda: not victim.running, STORE_DOWNTIME)
+        finally:
+            store.is_down = False
 
     text = f"the database goes down as it {site.what}"
     run.schedule.record(Faulted(text=text, process=site.process.name, kind=run.plan.role))

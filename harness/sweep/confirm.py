@@ -8,6 +8,7 @@ from msgspec import structs
 
 from resume_conformance.harness.checkers.sweep import judge, order
 from resume_conformance.harness.checkers.sweep.calls import Call, Calls
+from resume_conformance.harness.checkers.sweep.comparison import differences
 from resume_conformance.harness.checkers.sweep.doubles import is_evident
 from resume_conformance.harness.mock.service import Decision
 from resume_conformance.harness.recording.retries import combined
@@ -60,6 +61,8 @@ class Confirmer:
         for _ in range(_UNFIRED_TRIES):
             played = await self._runner.play(attempt, branch.first_calls)
             if played.broken or judge.struck_home(played.trace) or not played.trace.finished:
+                break
+            if any(differences(played.trace, branch.calls)):
                 break
         return Tried(played.broken or judge.judged(played.trace, branch.calls), played)
 

@@ -39,6 +39,7 @@ class Fault:
     Each of its `tries` is a run with those steps, and a point ends with the first that shows harm.
     A `quick` one is tried with --no-thorough too. `family` names it among what was checked, and
     `trigger` is its class in reports. `cause` is for harm that no fault without one has shown.
+    Those of the lowest `rank` are the likeliest to find something, and run first.
     """
 
     name: str
@@ -51,6 +52,7 @@ class Fault:
     quick: bool = False
     judges: Scope = "all"
     moves_time: bool = False
+    rank: int = 2
     cause: Cause | None = None
 
 
@@ -74,16 +76,7 @@ _RECOVERY_CRASHED = Cause(
     "the response has come.",
 )
 
-# The likeliest to find something come first, and run first.
 FAULTS = [
-    Fault(
-        "after",
-        "call",
-        "Killed when {} is applied and not answered",
-        [[_AFTER]],
-        "kills",
-        quick=True,
-    ),
     Fault(
         "before",
         "call",
@@ -92,44 +85,16 @@ FAULTS = [
         "kills",
         _always,
         quick=True,
+        rank=1,
     ),
     Fault(
-        "race",
-        "answer",
-        "Two processes give {} at once",
-        [[Step("answering", race)]],
-        "racing answers",
-        trigger="extra reply",
+        "after",
+        "call",
+        "Killed when {} is applied and not answered",
+        [[_AFTER]],
+        "kills",
         quick=True,
-    ),
-    Fault(
-        "duplicate",
-        "answer",
-        "{} comes again after the run has ended",
-        [[Step("ended", actions.answer_again)]],
-        "a repeated answer",
-        trigger="extra reply",
-        quick=True,
-    ),
-    Fault(
-        "stale",
-        "answer",
-        "{} comes again while the next question is open",
-        [[Step("asks again", actions.answer_again)]],
-        "an answer that comes late",
-        lambda traits: "more answers" in traits,
-        trigger="extra reply",
-        quick=True,
-    ),
-    Fault(
-        "parked",
-        "answer",
-        "The server is killed while the run waits for {}",
-        [[Step("parked", kill)]],
-        "a kill while parked",
-        lambda traits: "server" in traits,
-        trigger="pause",
-        quick=True,
+        rank=0,
     ),
     Fault(
         "lost-response",
@@ -138,6 +103,35 @@ FAULTS = [
         [[Step("applied", actions.lose_response)]],
         _ERRORS,
         trigger="exception",
+        rank=1,
+    ),
+    Fault(
+        "500",
+        "call",
+        "{} is applied, and gets a 500",
+        [[Step("applied", fail_with(500))]],
+        _ERRORS,
+        _over_http,
+        trigger="exception",
+    ),
+    Fault(
+        "503",
+        "call",
+        "{} is not applied, and gets a 503",
+        [[Step("arrived", fail_with(503))]],
+        _ERRORS,
+        _always,
+        trigger="exception",
+    ),
+    Fault(
+        "429",
+        "call",
+        "{} is not applied, and gets a 429",
+        [[Step("arrived", fail_with(429))]],
+        _ERRORS,
+        _over_http,
+        trigger="exception",
+        rank=3,
     ),
     Fault(
         "timeout",
@@ -168,24 +162,6 @@ FAULTS = [
         ),
     ),
     Fault(
-        "503",
-        "call",
-        "{} is not applied, and gets a 503",
-        [[Step("arrived", fail_with(503))]],
-        _ERRORS,
-        _always,
-        trigger="exception",
-    ),
-    Fault(
-        "500",
-        "call",
-        "{} is applied, and gets a 500",
-        [[Step("applied", fail_with(500))]],
-        _ERRORS,
-        _over_http,
-        trigger="exception",
-    ),
-    Fault(
         "sigterm",
         "call",
         "SIGTERM while {} is held, and SIGKILL after a grace period",
@@ -213,6 +189,24 @@ FAULTS = [
         ),
     ),
     Fault(
+        "before-twice",
+        "call",
+        "Killed when {} has arrived, and its recovery killed there too",
+        [[_BEFORE, _BEFORE]],
+        "a second kill in the recovery",
+        cause=_RECOVERY_CRASHED,
+        rank=3,
+    ),
+    Fault(
+        "after-twice",
+        "call",
+        "Killed when {} is applied, and its recovery killed there too",
+        [[_AFTER, _AFTER]],
+        "a second kill in the recovery",
+        cause=_RECOVERY_CRASHED,
+        rank=3,
+    ),
+    Fault(
         "next-day",
         "call",
         "Killed when {} is applied, and recovered a day later",
@@ -226,6 +220,20 @@ FAULTS = [
             "Keep the date and time out of the key and the body, or save them before the first "
             "try and read them back in the recovery.",
         ),
+    ),
+    Fault(
+        "new-host",
+        "call",
+        "Killed when {} is applied, and recovered on another host",
+        [[Step("applied", actions.kill_and_move_host)]],
+        "a recovery on another host",
+        lambda traits: _may_have_a_key(traits) and "host can change" in traits,
+        judges="repeats",
+        cause=Cause(
+            "A recovery on another host sends another key or body",
+            "A new container has a new name. Keep the host's name out of the key and the body.",
+        ),
+        rank=3,
     ),
     Fault(
         "reworded",
@@ -257,17 +265,59 @@ FAULTS = [
         ),
     ),
     Fault(
-        "after",
-        "write",
-        "Killed after {}",
-        [[Step("written", kill)]],
-        "kills",
+        "parked",
+        "answer",
+        "The server is killed while the run waits for {}",
+        [[Step("parked", kill)]],
+        "a kill while parked",
+        lambda traits: "server" in traits,
+        trigger="pause",
+        quick=True,
+        rank=1,
+    ),
+    Fault(
+        "duplicate",
+        "answer",
+        "{} comes again after the run has ended",
+        [[Step("ended", actions.answer_again)]],
+        "a repeated answer",
+        trigger="extra reply",
+        quick=True,
+        rank=1,
+    ),
+    Fault(
+        "stale",
+        "answer",
+        "{} comes again while the next question is open",
+        [[Step("asks again", actions.answer_again)]],
+        "an answer that comes late",
+        lambda traits: "more answers" in traits,
+        trigger="extra reply",
+        quick=True,
+        rank=1,
+    ),
+    Fault(
+        "race",
+        "answer",
+        "Two processes give {} at once",
+        [[Step("answering", race)]],
+        "racing answers",
+        trigger="extra reply",
+        quick=True,
+        rank=1,
     ),
     Fault(
         "before",
         "write",
         "Killed before {}",
         [[Step("write", kill)]],
+        "kills",
+    ),
+    Fault(
+        "after",
+        "write",
+        "Killed after {}",
+        [[Step("written", kill)]],
         "kills",
     ),
     Fault(
@@ -287,43 +337,5 @@ FAULTS = [
             "Connect again after a lost connection, as a pool that checks its connections does. "
             "Never take a failed read for an empty one, or a failed write for a finished run.",
         ),
-    ),
-    Fault(
-        "before-twice",
-        "call",
-        "Killed when {} has arrived, and its recovery killed there too",
-        [[_BEFORE, _BEFORE]],
-        "a second kill in the recovery",
-        cause=_RECOVERY_CRASHED,
-    ),
-    Fault(
-        "after-twice",
-        "call",
-        "Killed when {} is applied, and its recovery killed there too",
-        [[_AFTER, _AFTER]],
-        "a second kill in the recovery",
-        cause=_RECOVERY_CRASHED,
-    ),
-    Fault(
-        "new-host",
-        "call",
-        "Killed when {} is applied, and recovered on another host",
-        [[Step("applied", actions.kill_and_move_host)]],
-        "a recovery on another host",
-        lambda traits: _may_have_a_key(traits) and "host can change" in traits,
-        judges="repeats",
-        cause=Cause(
-            "A recovery on another host sends another key or body",
-            "A new container has a new name. Keep the host's name out of the key and the body.",
-        ),
-    ),
-    Fault(
-        "429",
-        "call",
-        "{} is not applied, and gets a 429",
-        [[Step("arrived", fail_with(429))]],
-        _ERRORS,
-        _over_http,
-        trigger="exception",
     ),
 ]

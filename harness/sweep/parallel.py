@@ -18,8 +18,7 @@ def why_one_at_a_time(first: Run, second: Run) -> str:
     shared = sorted(
         path for path in files if path in first.writes.files.elsewhere or second.id in path
     )
-    databases = [run.store.databases if run.store else set() for run in (first, second)]
-    own_database = options.store == "auto" or (all(databases) and not set.intersection(*databases))
+    own_database = options.store == "auto" or not first.writes.databases & second.writes.databases
     reasons = {
         "its server has a fixed port": options.app_port,
         "without the guard, what it shares cannot be seen": not (

@@ -80,9 +80,7 @@ def plan_of(
         *_writes(calls, first_round, plan),
     ]
     for place, traits in places:
-        fitting = (fault for fault in FAULTS if fault.at == place.at and fault.fits(traits))
-        # A kill comes before the faults that follow from it, as it does in the run.
-        for fault in sorted(fitting, key=lambda fault: fault.name != "before"):
+        for fault in (fault for fault in FAULTS if fault.at == place.at and fault.fits(traits)):
             summary = fault.summary.format(place.summary)
             point = replace(place, id=f"{place.id}/{fault.name}", fault=fault)
             point = replace(point, summary=summary[0].upper() + summary[1:])
@@ -94,7 +92,7 @@ def plan_of(
 def likeliest_first(points: Sequence[Point]) -> list[Point]:
     def rank(point: Point) -> tuple[bool, int]:
         assert point.fault
-        return bool(point.call and point.call.kind != "effect"), FAULTS.index(point.fault)
+        return bool(point.call and point.call.kind != "effect"), point.fault.rank
 
     return sorted(points, key=rank)
 

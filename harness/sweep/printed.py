@@ -9,7 +9,7 @@ from resume_conformance.harness.processes.output import TAIL_BYTES
 from resume_conformance.harness.recording.redact import Redactor
 from resume_conformance.harness.sweep.program.process import Process
 
-_LAST_LINES, _LONGEST_LINE = 40, 1000
+_LAST_LINES, _LINES_BEFORE, _LONGEST_LINE = 40, 5, 1000
 _TRACEBACK = re.compile(r"^.*Traceback \(most recent call last\):$", re.MULTILINE)
 
 
@@ -20,10 +20,11 @@ def output_of(process: Process, redact: Redactor) -> str:
 
 
 def error_of(process: Process, redact: Redactor) -> str:
-    """Its output from the first traceback on, or else its last lines."""
+    """Its last lines, or more, so that they hold the first traceback and what led up to it."""
     output = output_of(process, redact)
     begins = _TRACEBACK.search(output)
-    lines = output[begins.start() :].splitlines() if begins else output.splitlines()[-_LAST_LINES:]
+    after = output.count("\n", begins.start()) + _LINES_BEFORE if begins else 0
+    lines = output.splitlines()[-max(after, _LAST_LINES) :]
     return "\n".join(line[:_LONGEST_LINE] for line in lines)
 
 

@@ -67,6 +67,9 @@ def main(descriptor: int) -> None:
                         children.discard(request.pid)
                         reply = Result(_reap(request.pid))
                     case _:
+                        # A spare that is forked now must not pass these on to a user's command.
+                        for handed_over in descriptors:
+                            os.set_inheritable(handed_over, False)
                         if spare and not spare.start(data, descriptors):
                             spare.discard()
                             spare = None

@@ -1,8 +1,15 @@
 """Pieces of small programs, and what the tests read from a sweep of one."""
 
 import json
+import socket
 import uuid
 from http.client import HTTPConnection
+
+import pytest
+
+from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
+
+needs_seccomp = pytest.mark.skipif(not kernel_can_stop(), reason="needs seccomp's notifications")
 
 
 def request(run, path, key=None, method="POST", headers=(), **body):
@@ -27,6 +34,12 @@ def step(run, name, work):
         draft.write_text(str(work()))
         draft.rename(saved)
     return saved.read_text()
+
+
+def free_port():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        return unused.getsockname()[1]
 
 
 def codes(results):

@@ -33,7 +33,8 @@ def test_a_correct_program_meets_every_expectation(sweep, capsys):
     assert checked.startswith(
         'Checked: kills at 2 calls; a repeated answer; racing answers; the answer "no"'
     )
-    assert not_checked.endswith("were not tried (add --thorough).")
+    assert not_checked.startswith("Not checked: ")
+    assert "(--no-thorough)" in printed
 
 
 def test_a_yes_that_does_nothing(sweep):
@@ -78,7 +79,7 @@ def test_the_path_of_a_no_has_its_own_points(sweep):
 
 
 @pytest.mark.parametrize(("fails", "code"), [(True, "reply-failed"), (False, "never-ends")])
-def test_a_reply_that_fails_on_a_parked_run(sweep, fails, code):
+def test_a_reply_that_fails_on_a_parked_run(sweep, capsys, fails, code):
     def reply():
         print("KeyError: 'currency'")
         time.sleep(0 if fails else 600)
@@ -86,7 +87,7 @@ def test_a_reply_that_fails_on_a_parked_run(sweep, fails, code):
 
     results = sweep(draft, draft, reply, deadline=2)
     assert codes(results) == {"clean": [code]}
-    assert "KeyError: 'currency'" in messages(results)[0]
+    assert "KeyError: 'currency'" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("check", [lambda: False, lambda: 1 / 0])
@@ -104,7 +105,7 @@ def test_a_check_that_fails_only_after_a_crash(sweep):
     assert list(codes(results).values()) == [["verify-failed"]] * 2
 
 
-def test_each_different_error_of_a_check_is_shown(sweep):
+def test_each_different_error_of_a_check_is_shown(sweep, capsys):
     def program(run):
         for name in ("charges", "mails"):
             with (run.state_dir / "ledger").open("a") as ledger:
@@ -115,7 +116,8 @@ def test_each_different_error_of_a_check_is_shown(sweep):
         if (rows := (run.state_dir / "ledger").read_text().count("row")) != 2:
             raise ValueError(f"{rows} rows")
 
-    shown = summary(sweep(program, verify=verify))
+    sweep(program, verify=verify)
+    shown = capsys.readouterr().out
     assert ("3 rows" in shown, "4 rows" in shown) == (True, True)
 
 

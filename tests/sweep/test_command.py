@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -37,7 +38,9 @@ def project(tmp_path, monkeypatch):
 @pytest.fixture
 def sweep(capsys):
     def sweep(start, recover=None, *more):
-        status = main(["sweep", "--start", start, "--recover", recover or start, *more])
+        status = main(
+            ["sweep", "--start", start, "--recover", recover or start, "--no-thorough", *more]
+        )
         return status, "".join(capsys.readouterr())
 
     return sweep
@@ -56,7 +59,9 @@ def test_a_finding_its_report_and_its_rerun(sweep, tmp_path, capsys):
     blamed = [after["history"][seq]["kind"] for seq in after["findings"][0]["events"]]
     assert blamed == ["effect", "kill", "effect"]
     assert main(["report", "resume-report", "--out", "again"]) == 0
-    assert main(shlex.split(after["rerun"])[1:]) == 1
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    elsewhere = subprocess.run(after["rerun"], shell=True, cwd="/", env=os.environ | {"PATH": path})
+    assert elsewhere.returncode == 1
     rerun = json.loads((tmp_path / "resume-report/rerun/results.json").read_text())
     assert [trial["scenario"] for trial in rerun["trials"]] == [after["scenario"]]
     assert results_in(tmp_path)["trials"] == [before, after]
@@ -142,7 +147,7 @@ def test_a_stopped_sweep_leaves_no_process(tmp_path, stop):
     os.mkfifo(tmp_path / "told")
     hang = 'setsid sleep 600 & echo $! "$RESUME_STATE_DIR" > told; wait'
     recover = f"if [ -e once ]; then {hang}; fi; touch once; {KEYED}"
-    words = [*COMMAND, "sweep", "--start", KEYED, "--recover", recover]
+    words = [*COMMAND, "sweep", "--start", KEYED, "--recover", recover, "--no-thorough", "-n", "1"]
     listen = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with subprocess.Popen(words, preexec_fn=listen) as process:
         pid, state_dir = (tmp_path / "told").read_text().split()
@@ -171,7 +176,7 @@ def test_a_proxy_does_not_swallow_the_calls(tmp_path):
 
 
 def test_a_closed_pipe_changes_no_status(tmp_path):
-    words = [*COMMAND, "sweep", "--start", KEYED, "--recover", KEYED]
+    words = [*COMMAND, "sweep", "--start", KEYED, "--recover", KEYED, "--no-thorough"]
     with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert (process.returncode, results_in(tmp_path)["complete"]) == (0, True)
@@ -183,5 +188,20 @@ def test_an_internal_error_is_no_finding(sweep, monkeypatch):
     assert (status, "an internal error" in output) == (3, True)
 
 
+def test_a_terminal_gets_a_progress_bar():
+    ours, theirs = os.openpty()
+    words = [*COMMAND, "sweep", "--start", KEYED, "--recover", KEYED, "--no-thorough"]
+    shown = b""
+    with (
+        subprocess.Popen(words, stdout=theirs, env=os.environ | {"TERM": "xterm"}),
+        suppress(OSError),
+    ):
+        os.close(theirs)
+        while data := os.read(ours, 4096):
+            shown += data
+    os.close(ours)
+    assert b"Points" in shown and b"2/2" in shown and b"2 points: 2 safe." in shown
+
+
 def test_progress_counts_the_points(sweep):
-    assert "1 of 2  safe      post-charges/before\n2 of 2  safe" in sweep(KEYED)[1]
+    assert "1 of 2  safe      post-charges/after\n2 of 2  safe" in sweep(KEYED, None, "-n", "1")[1]

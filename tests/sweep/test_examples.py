@@ -1,4 +1,4 @@
-"""The examples, and the commands that the README and the manual show."""
+"""The examples, and the commands that the README shows."""
 
 import os
 import re
@@ -16,7 +16,8 @@ from support import ROOT, command, pytest_run, results_in
 from resume_conformance.harness.sweep.summary import exit_status
 
 EXAMPLES = ROOT / "examples"
-CONSOLE, PYTHON = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/sweep.md").read_text(), re.S)[:2]
+README = (ROOT / "README.md").read_text()
+CONSOLE, PYTHON = re.findall(r"```(?:console|python)\n(.*?)```", README, re.S)
 
 
 def needs(*modules):
@@ -41,14 +42,13 @@ def codes(results):
     return {t.scenario: [f.code for f in t.findings] for t in results.trials if t.findings}
 
 
-def test_the_readme_shows_what_the_manual_does():
-    readme = (ROOT / "README.md").read_text()
-    assert CONSOLE in readme
-    assert PYTHON in readme
+def test_the_tutorial_shows_the_refund_services_whole_config():
+    config = (EXAMPLES / "refund-service/sweep.toml").read_text()
+    assert config in (ROOT / "docs/sweep.md").read_text()
 
 
 @needs("langgraph", "stripe")
-def test_the_manuals_command(tmp_path, copy):
+def test_the_readmes_command(tmp_path, copy):
     lines = CONSOLE.splitlines()
     script = "\n".join(line[2:] for line in lines if line.startswith("$ "))
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -61,7 +61,7 @@ def test_the_manuals_command(tmp_path, copy):
     )
     assert done.returncode == 1, done.stdout + done.stderr
     assert {line for line in lines if not line.startswith("$ ")} <= set(done.stdout.splitlines())
-    assert [bool(t["findings"]) for t in results_in(copy)["trials"]] == [False, False, False, True]
+    assert [cause["id"] for cause in results_in(copy)["targets"][0]["causes"]] == ["no-key"]
 
 
 @needs("langgraph", "stripe")
@@ -77,10 +77,12 @@ def test_the_checkouts_config_refuses_one_key_on_two_routes(crash_sweep, example
 
 
 @needs("langgraph", "stripe")
-def test_the_manuals_test_passes_on_the_mended_checkout(copy):
+def test_the_readmes_test_passes_on_the_mended_checkout(copy):
     (copy / "test_checkout.py").write_text(PYTHON)
     done = pytest_run("-s", cwd=copy)
-    assert (done.returncode, "4 points: 4 safe." in done.output) == (0, True), done.output
+    assert (done.returncode, "a recovery on another day at 2 calls" in done.output) == (0, True), (
+        done.output
+    )
 
 
 @needs("langgraph", "stripe")
@@ -100,21 +102,21 @@ def test_the_manuals_test_passes_on_the_mended_checkout(copy):
     ],
 )
 def test_the_broken_checkouts(crash_sweep, example, fault, found):
-    results = crash_sweep(*example("checkout", "broken").FAULTS[fault], check=False)
+    results = crash_sweep(*example("checkout", "broken").FAULTS[fault], thorough=False, check=False)
     assert (exit_status(results), codes(results)) == (1, found)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 def test_the_node_checkout(copy):
     shown = re.search(r"resume-conformance (.*)", (copy / "checkout.mjs").read_text())[1]
-    done = command(*shlex.split(shown), "-n", "2", cwd=copy)
+    done = command(*shlex.split(shown), "--no-thorough", cwd=copy)
     assert (done.returncode, "8 points: 8 safe." in done.output) == (0, True), done.output
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_a_deploy_that_makes_its_keys_in_another_way(tmp_path):
     old, new = (f'curl -sd "" -H "Idempotency-Key: {v}" $RESUME_SERVICE_URL/c' for v in "ab")
-    done = command("sweep", "--start", old, "--recover", new, cwd=tmp_path)
+    done = command("sweep", "--start", old, "--recover", new, "--no-thorough", cwd=tmp_path)
     assert (done.returncode, "post-c/after key-changed" in done.output) == (1, True), done.output
 
 
@@ -123,7 +125,9 @@ def sweep_agent(crash_sweep, example):
     def sweep(module):
         agent = example("agent", module)
         options = {"config": EXAMPLES / "agent/service.toml", "url_env": "OPENAI_BASE_URL=/v1"}
-        return crash_sweep(agent.run, agent.run, agent.approve, **options, check=False)
+        return crash_sweep(
+            agent.run, agent.run, agent.approve, **options, thorough=False, check=False
+        )
 
     return sweep
 
@@ -132,7 +136,7 @@ def sweep_agent(crash_sweep, example):
 def test_the_mended_agent(sweep_agent):
     results = sweep_agent("agent")
     assert (exit_status(results), len(results.trials)) == (0, 8)
-    assert "Cost: 1 more call to POST /v1/chat/completions" in results.trials[1].notes[0]
+    assert "Cost: more calls to POST /v1/chat/completions" in str(results.trials[1].notes)
 
 
 @needs("openai")

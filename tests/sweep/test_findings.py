@@ -78,7 +78,7 @@ def test_repeats_of_a_model_call_are_a_cost_and_repeats_with_a_key_a_note(sweep)
     results = sweep(program, config={"route": [{"path": "/v1/messages", "repeatable": True}]})
     assert exit_status(results) == 0
     assert notes(results) == {
-        "Cost: 1 more call to POST /v1/messages than in a clean run.",
+        "Cost: more calls to POST /v1/messages than in a clean run.",
         "POST /charges was sent again after it had finished. Only its key stopped a repeat.",
     }
 
@@ -144,7 +144,13 @@ def test_parallel_calls_to_one_route_keep_their_points_in_any_order(sweep):
     def program(run):
         def send(to):
             time.sleep(uuid.uuid4().int % 5 / 1000)
-            call(run, "/emails", None if to == "b" else to, to=to, at=step(run, to, time.time))
+            call(
+                run,
+                "/emails",
+                None if to == "b" else run.id + to,
+                to=to,
+                at=step(run, to, time.time),
+            )
 
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda to: step(run, f"sent-{to}", lambda: send(to)), "abc"))
@@ -184,7 +190,7 @@ def test_the_kill_waits_for_a_write_in_the_background(sweep):
 
 
 def test_a_busy_client_that_retries_is_killed_without_an_answer(sweep, monkeypatch):
-    monkeypatch.setattr("resume_conformance.harness.sweep.injector.SETTLE_LIMIT", 0.5)
+    monkeypatch.setattr("resume_conformance.harness.sweep.run.SETTLE_LIMIT", 0.5)
 
     def start(run):
         def attempt():
@@ -236,8 +242,8 @@ def refuse(run):
     [
         (deadlock, "never-ends", "nothing is left to wake one"),
         (flood, "never-ends", "printed more than 16 MiB"),
-        (refuse, "recovery-failed", "LookupError: no such run"),
-        (lambda: sys.exit(4), "recovery-failed", "SystemExit: 4"),
+        (refuse, "recovery-failed", "failed (LookupError)"),
+        (lambda: sys.exit(4), "recovery-failed", "exit status 4"),
         (lambda: os._exit(5), "recovery-failed", "exit status 5"),
     ],
 )
@@ -249,7 +255,7 @@ def test_a_recovery_that_goes_wrong(sweep, recover, code, words):
 
 
 def test_a_recovery_that_polls_for_ever(sweep, monkeypatch):
-    monkeypatch.setattr("resume_conformance.harness.sweep.injector.MAX_REQUESTS", 20)
+    monkeypatch.setattr("resume_conformance.harness.sweep.observe.calls.MAX_REQUESTS", 20)
 
     def recover(run):
         while True:
@@ -265,7 +271,7 @@ def test_a_recovery_that_polls_for_ever(sweep, monkeypatch):
         ([[]], "made no effect"),
         ([["/a"], ["/a", "/a"]], "POST /a: 1, then 2"),
         ([["/a"], ["/b"]], "two clean runs differ"),
-        ([["/a"], ["/a"], [], []], "the kill never fired"),
+        ([["/a"], ["/a"], *[[]] * 6], "the fault never fired"),
     ],
 )
 def test_nothing_tested_is_never_a_pass(sweep, tmp_path, paths, words):
@@ -281,7 +287,7 @@ def test_nothing_tested_is_never_a_pass(sweep, tmp_path, paths, words):
     assert all("pass" not in trial.verdicts.values() for trial in results.trials)
 
 
-def test_a_body_past_the_limit(sweep):
+def test_a_body_past_the_limit(sweep, capsys):
     def program(run):
         connection = HTTPConnection(run.url.removeprefix("http://"))
         connection.request("POST", "/files", b"x" * (8 * 2**20 + 1))
@@ -290,7 +296,7 @@ def test_a_body_past_the_limit(sweep):
     results = sweep(program)
     assert codes(results) == {"clean": ["body-too-large"]}
     assert "limit of 8 MiB" in messages(results)[0]
-    assert "got 413" in results.trials[0].reasons["EO"]
+    assert "got 413" in capsys.readouterr().out
 
 
 def test_a_correct_approval_passes_and_both_racers_get_to_the_call(sweep):

@@ -15,10 +15,10 @@ from urllib.request import urlopen
 
 import aiohttp
 import pytest
+from sweep.programs import needs_seccomp
 
 from resume_conformance import CrashSweep, SweepRun
 from resume_conformance.harness.processes.template import Template
-from resume_conformance.harness.worker.program.guard import kernel_can_guard
 
 FAILS = pytest.fail.Exception
 
@@ -40,13 +40,13 @@ def keyed(run: SweepRun):
     urlopen(f"{run.url}/charges", f"key={run.id}".encode()).read()
 
 
-KEYED = {"key-field": "key"}
+KEYED = {"key-field": "key", "thorough": False}
 
 
 @pytest.mark.parametrize("program", [blocking, in_a_thread, in_the_loop])
 def test_a_finding_fails_the_test_and_names_the_line(crash_sweep: CrashSweep, program, tmp_path):
     with pytest.raises(FAILS) as failure:
-        crash_sweep(program, program)
+        crash_sweep(program, program, thorough=False)
     line = inspect.getsourcelines(program)[1] + 1
     assert f"test_fixture.py:{line} took effect twice: no idempotency key" in str(failure.value)
     assert "RESUME_SWEEP_POINT=post-charges/after pytest " in str(failure.value)
@@ -94,6 +94,7 @@ def test_a_failed_clean_run_shows_its_output(crash_sweep):
         ({"recover": partial(print, threading.Lock())}, "cannot be sent to another process"),
         ({"allow": "localhost"}, "localhost:5432"),
         ({"config": {"routes": []}}, "Did you mean route"),
+        ({"thorugh": False}, "Did you mean thorough"),
         ({"point": "post-charge/after"}, "Did you mean post-charges/after"),
     ],
 )
@@ -148,10 +149,10 @@ def test_an_undeclared_connection_fails_the_test_even_if_it_is_swallowed(
     assert connections_to(other) == 0
 
 
-@pytest.mark.skipif(not kernel_can_guard(), reason="needs Landlock")
+@needs_seccomp
 def test_the_kernel_stops_a_child_process(crash_sweep, other):
     program = partial(by_child_process, other.getsockname()[1])
-    with pytest.raises(FAILS, match="PermissionError"):
+    with pytest.raises(FAILS, match="was blocked"):
         crash_sweep(program, program)
     assert connections_to(other) == 0
 

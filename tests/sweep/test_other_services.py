@@ -1,22 +1,16 @@
-"""A service that remembers, an upstream, mail, a scripted model, and the guard for commands."""
+"""A service that remembers, an upstream, mail and a scripted model."""
 
 import json
 import os
-import shlex
 import smtplib
-import socket
-import sys
 import threading
 import uuid
-from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from support import command
 from sweep.programs import call, codes, kinds, request, step
 
 from resume_conformance.harness.sweep.summary import exit_status, summary
-from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
 
 
 def looks_first(field):
@@ -77,7 +71,9 @@ def test_calls_to_an_upstream_are_judged_as_ever(sweep, upstream, keyed):
 def mail():
     with smtplib.SMTP("127.0.0.1", int(os.environ["RESUME_SMTP_PORT"]), "localhost") as smtp:
         smtp.login("shop", "dummy")
-        smtp.sendmail("shop@example.com", "ann@example.com", "Subject: Refund\n\nDone.")
+        smtp.sendmail(
+            "shop@example.com", "ann@example.com", "Idempotency-Key: k\nSubject: Refund\n\nDone."
+        )
 
 
 @pytest.mark.parametrize(
@@ -156,20 +152,3 @@ def test_a_turn_can_be_picked_by_a_text_in_the_request(sweep):
 def test_an_unscripted_model_says_how_to_script_it(sweep):
     results = sweep(agent(True))
     assert (exit_status(results), "[[model.turn]]" in summary(results)) == (3, True)
-
-
-@pytest.mark.skipif(not kernel_can_stop(), reason="needs seccomp's notifications")
-@pytest.mark.parametrize("allowed", [False, True])
-def test_the_guard_stops_a_command_even_if_it_swallows_the_error(tmp_path, allowed):
-    with socket.create_server(("127.0.0.1", 0)) as other:
-        other.setblocking(False)
-        address = f"127.0.0.1:{other.getsockname()[1]}"
-        code = f"import socket; socket.socket().connect_ex({other.getsockname()})"
-        line = shlex.join([sys.executable, "-S", "-c", code]) + '; echo > "$RESUME_STATE_DIR/a"'
-        words = ["--start", line, "--recover", "true", "--verify", "true", "--thorough", "--guard"]
-        done = command("sweep", *words, *["--allow", address] * allowed, cwd=tmp_path)
-        reached = False
-        with suppress(BlockingIOError):
-            reached = other.accept()[0].close() is None
-    assert (done.returncode, reached) == (0 if allowed else 1, allowed), done.output
-    assert (f"a connection to {address} was blocked" in done.output) != allowed

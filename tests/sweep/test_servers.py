@@ -53,6 +53,7 @@ def server(keeps_orders=True, key=True, in_background=False, resumes=True):
 @pytest.fixture
 def sweep_server(crash_sweep):
     def sweep(serve, **options):
+        options["thorough"] = False
         return crash_sweep(
             client("/start"), reply=client("/yes"), serve=serve, check=False, **options
         )
@@ -143,7 +144,7 @@ def test_what_cannot_start_is_told_with_its_output_and_torn_down(tmp_path, optio
     assert not any(Path("/proc", pid).exists() for pid in (tmp_path / "pids").read_text().split())
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_stopped_sweep_tears_down_and_writes_what_it_has(tmp_path, stop):
     os.mkfifo(tmp_path / "told")
     (tmp_path / "sweep.toml").write_text("""
@@ -152,9 +153,9 @@ def test_a_stopped_sweep_tears_down_and_writes_what_it_has(tmp_path, stop):
         setup = 'sleep 600 & echo $! > "$RESUME_STATE_DIR/pid"'
         teardown = 'kill $(cat "$RESUME_STATE_DIR/pid") && echo >> torn-down'
         verify = "true"
-        thorough = true
+        workers = 1
     """)
-    listen = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    listen = lambda: signal.signal(stop, signal.SIG_DFL)  # noqa: E731
     words = [*COMMAND, "sweep", "--config", "sweep.toml"]
     with subprocess.Popen(words, cwd=tmp_path, preexec_fn=listen) as process:
         (tmp_path / "told").read_text()
@@ -166,7 +167,7 @@ def test_a_stopped_sweep_tears_down_and_writes_what_it_has(tmp_path, stop):
         1,
     )
     assert (tmp_path / "torn-down").read_text() == "\n" * 4
-    assert "that the sweep did not reach" in results["targets"][0]["notes"][-1]
+    assert "that the sweep did not reach" in results["targets"][0]["not_checked"][0]
 
 
 def test_a_teardown_that_is_under_way_is_not_cut_off(tmp_path):

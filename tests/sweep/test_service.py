@@ -44,7 +44,7 @@ def exchange(*requests, **config):
                 return "proceed"
 
             async def on_response(self, request):
-                return "proceed"
+                return int(request.headers.get("Fault", 0)) or "proceed"
 
         service = Service(Hooks(), config_from(config, "config"))
         responses = await asyncio.to_thread(list, send(await service.start()))
@@ -104,7 +104,7 @@ def test_an_awkward_body_is_one_field(body):
         ({"key-field": "key"}, "/", b'{"key": null}', {}, ""),
         ({"key-field": "?token"}, "/?token=k", b"", {}, "k"),
         ({"route": [{"path": "/o/*", "key-field": ":path"}]}, "/o/7", b"", {}, "/o/7"),
-        ({"route": [{"path": "GET /o", "key-field": "key"}]}, "/o", b"", KEY, "k"),
+        ({"route": [{"path": "PUT /o", "key-field": "key"}]}, "/o", b"", KEY, "k"),
     ],
 )
 def test_where_the_key_stands(config, path, body, headers, key):
@@ -125,6 +125,84 @@ def test_responses_by_route():
     assert chat.text == 'event: delta\ndata: {"type": "delta"}\n\ndata: [DONE]\n\n'
     assert chat.headers["Transfer-Encoding"] == "chunked"
     assert seen[2].label == "POST /chat/{room}"
+
+
+def graphql(query, **more):
+    return "/graphql", {"query": query, **more}
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "label", "kind"),
+    [
+        (*graphql("{ order(id: 7) { total } }"), "/graphql order", "read"),
+        (
+            *graphql("# query\nmutation { paid: charge(a: {b: 1}) { id } }"),
+            "/graphql charge",
+            "effect",
+        ),
+        (
+            *graphql("query A { a } mutation B($n: N = {a: 1}) { b }", operationName="B"),
+            "/graphql B",
+            "effect",
+        ),
+        (*graphql("fragment F on O { id } query Q { ...F }"), "/graphql Q", "read"),
+        (*graphql("INSERT INTO a VALUES ('{b}')"), "/graphql", "effect"),
+        ("/rpc", {"jsonrpc": "2.0", "id": 1, "method": "pay"}, "/rpc pay", "effect"),
+        ("/oauth/token", {"grant_type": "client_credentials"}, "/oauth/token", "read"),
+        ("/v1/embeddings", {"model": "e", "input": "hi"}, "/v1/embeddings", "repeatable"),
+        ("/v1/messages", {"model": "Golf", "text": "Sold"}, "/v1/messages", "effect"),
+        ("/v1/logs", {"line": "audit"}, "/v1/logs", "effect"),
+    ],
+)
+def test_what_a_post_is(path, body, label, kind):
+    _, (seen,) = exchange(("POST", path, json.dumps(body)))
+    assert (seen.label, seen.kind) == (f"POST {label}", kind)
+
+
+def test_a_route_overrides_the_method_and_traces_are_not_recorded():
+    routes = [{"path": "GET /sms", "effect": True}, {"path": "/search", "effect": False}]
+    sent = [("GET", "/sms"), ("POST", "/search"), ("POST", "/v1/traces")]
+    assert [request.kind for request in exchange(*sent, route=routes)[1]] == ["effect", "read"]
+
+
+def test_json_rpc_gets_its_own_id_back_which_is_no_part_of_the_call():
+    calls = (json.dumps({"jsonrpc": "2.0", "id": n, "method": "pay"}) for n in (1, 2))
+    responses, (first, again) = exchange(*(("POST", "/rpc", body, KEY) for body in calls))
+    one, two = (json.loads(response.text) for response in responses)
+    assert (one["id"], two["id"], two["result"], again.fields) == (
+        1,
+        2,
+        one["result"],
+        first.fields,
+    )
+
+
+STRIPE = {"key-scope": "service", "route": [{"path": "GET /r", "lists": "POST /r"}]}
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+
+
+@pytest.mark.parametrize(
+    ("requests", "plain", "stripe"),
+    [
+        ([("DELETE", "/s/1", b"", KEY)] * 2, 200, 404),
+        ([("POST", "/r", b"a=1", KEY), ("POST", "/r", b"a=2", KEY)], 200, 400),
+        ([("POST", "/r", b"", KEY | {"Fault": "500"}), ("POST", "/r", b"", KEY)], 200, 500),
+    ],
+)
+def test_stripes_rules_for_a_second_request(requests, plain, stripe):
+    statuses = [exchange(*requests, **config)[0][1].status for config in ({}, STRIPE)]
+    assert statuses == [plain, stripe]
+
+
+def test_stripes_lists_have_numbers_the_newest_first_and_a_limit():
+    made = [("POST", "/r", f"amount={n}&metadata[n]={n}", FORM) for n in range(12)]
+    responses, _ = exchange(*made, ("GET", "/r"), ("GET", "/r?limit=1"), **STRIPE)
+    default, one = (json.loads(response.text) for response in responses[-2:])
+    assert ([item["amount"] for item in default["data"]], default["has_more"]) == (
+        [*range(11, 1, -1)],
+        True,
+    )
+    assert [item["metadata"] for item in one["data"]] == [{"n": "11"}]
 
 
 def test_bom_line_ends_and_letter_case_change_nothing(tmp_path):
@@ -152,6 +230,10 @@ def test_bom_line_ends_and_letter_case_change_nothing(tmp_path):
         ("[[route]]\npath = '/a'\nlists = 'refunds'", "lists must look like"),
         ("[[route]]\npath = '/a'\nupstream = 'http://a.invalid:80'", "must be a loopback"),
         ("[[route]]\npath = '/a'\nneeds-approval = true", "a.toml: reply is missing"),
+        ("[[route]]\npath = 'GET /a'\nignores-keys = true", "add effect = true"),
+        ("[[route]]\npath = 'SMTP'\nkey-header = 'X'", "SMTP has no keys"),
+        ("[[route]]\npath = '/a'\neffect = false\nundoes = '/b'", "undoes cannot apply"),
+        ("[[route]]\npath = '/a/*'\n[[route]]\npath = 'PUT /a/b'", "route 2 .* can never match"),
         ("store = 'db.invalid:5432'", "a.toml: store must be a loopback"),
         ("key-scope = 'all'", 'Write "route" or "service"'),
         ("[[model.turn]]", "turn 1 is empty"),

@@ -6,15 +6,17 @@ import subprocess
 import sys
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
+import msgspec
 import pytest
 from sweep.programs import call, codes, kinds, messages, notes, step
 
 from resume_conformance.harness.checkers.sweep.calls import Calls
 from resume_conformance.harness.checkers.sweep.judge import judged
+from resume_conformance.harness.checkers.sweep.rules import Rules
 from resume_conformance.harness.checkers.sweep.trace import SweepTrace
-from resume_conformance.harness.sweep import clock
 from resume_conformance.harness.sweep.summary import exit_status, summary
 from resume_conformance.reports.history import typed
 from resume_conformance.reports.results_file import load_results
@@ -76,14 +78,14 @@ def test_paying_one_invoice_twice_and_the_other_never(sweep, in_path, saves_its_
     assert kinds(sweep(program)) == (set() if saves_its_place else {"wrong-resource"})
 
 
-@pytest.mark.parametrize(("field", "found"), [("order", {"wrong-resource"}), ("trace_id", set())])
-def test_an_id_that_two_calls_share_is_made_anew(sweep, field, found):
+@pytest.mark.parametrize("field", ["order", "payment_request_id"])
+def test_an_id_that_two_calls_share_is_made_anew(sweep, field):
     def program(run):
         shared = str(uuid.uuid4())
         for path in ("/orders", "/payments"):
             step(run, path[1:], lambda path=path: call(run, path, run.id + path, **{field: shared}))
 
-    assert kinds(sweep(program, point="post-payments/before")) == found
+    assert kinds(sweep(program, point="post-payments/before")) == {"wrong-resource"}
 
 
 def test_capturing_the_other_charge(sweep):
@@ -98,48 +100,12 @@ def test_capturing_the_other_charge(sweep):
     assert codes(sweep(program(0), program(1), point=point)) == {point: ["wrong-resource"]}
 
 
-@pytest.mark.parametrize(
-    "now",
-    [
-        lambda: int(time.time()),
-        lambda: f"{datetime.now():%Y%m%d-%H%M%S}",
-        lambda: hashlib.sha256(time.ctime().encode()).hexdigest(),
-    ],
-)
-def test_a_key_from_the_clock_is_found_unless_it_was_saved(sweep, now):
-    # A time on the full minute would make the sweep wait for the next one.
-    time.sleep(0 if 1 < time.time() % 60 < 54 else 8)
-    read = sweep(lambda run: call(run, "/c", f"{run.id}-{now()}"), point="post-c/after")
-    assert codes(read) == {"post-c/after": ["key-changed"]}
-    saved = sweep(lambda run: call(run, "/c", step(run, "at", now)), point="post-c/after")
-    assert exit_status(saved) == 0
-
-
-def test_how_long_a_key_from_the_clock_lasts():
-    now = time.time()
-    moment = datetime.fromtimestamp(now, UTC).replace(minute=int(now / 60 % 60), second=7)
-    periods = {
-        f"order-{int(now // 60)}": 60,
-        f"order-{moment:%Y-%m-%dT%H:%M}": 60,
-        f"order-{moment:%H:%M}": 60,
-        f"order-{moment:%Y-%m-%dT%H:%M:%S}": 1,
-        f"order-{moment:%Y%m%d%H}": 3600,
-        f"order-{moment:%Y-%m-%d}": 86_400,
-        "order-1042": 0,
-        "order-1999-01-31": 0,
-        str(uuid.uuid4()): 0,
-    }
-    assert {key: clock.period_of(key) for key in periods} == periods
-    assert now + clock.seconds_left(60, now) >= (now // 60 + 1) * 60 - 1
-
-
-def test_a_key_with_the_date_is_untested_until_it_is_declared_saved(sweep):
+def test_a_field_that_holds_the_time_is_seen_to_vary(sweep, tmp_path):
     def program(run):
-        call(run, "/c", f"{run.id}-{datetime.now():%F}")
+        (tmp_path / run.id).touch()
+        call(run, "/c", run.id, minute=min(len(list(tmp_path.iterdir())) // 3, 1))
 
-    results = sweep(program)
-    assert (exit_status(results), "saved-time = true" in summary(results)) == (3, True)
-    assert exit_status(sweep(program, config=route("/c", saved_time=True))) == 0
+    assert exit_status(sweep(program, point="post-c/before")) == 0
 
 
 def statuses(run):
@@ -233,8 +199,9 @@ def test_a_child_that_is_cut_off_leaves_its_point_untested(sweep, monkeypatch):
 def test_a_sweep_is_judged_again_from_its_file_which_holds_no_value(sweep, tmp_path):
     live = sweep(sends(card="4242-4242"), sends(card="5555-5555"), out=tmp_path)
     saved = load_results(tmp_path)
-    calls = Calls([SweepTrace(typed(history)) for history in saved.targets[0].clean_runs])
-    again = [judged(SweepTrace(typed(trial.history)), calls) for trial in saved.trials]
+    rules = msgspec.convert(saved.targets[0].settings, Rules)
+    calls = Calls([SweepTrace(typed(history), rules) for history in saved.targets[0].clean_runs])
+    again = [judged(SweepTrace(typed(trial.history), rules), calls) for trial in saved.trials]
     assert [t.verdicts for t in again] == [t.verdicts for t in live.trials]
     assert [f.message for t in again for f in t.findings] == messages(live) != []
     text = json.dumps(json.loads((tmp_path / "results.json").read_text()))
@@ -243,14 +210,34 @@ def test_a_sweep_is_judged_again_from_its_file_which_holds_no_value(sweep, tmp_p
     assert hashlib.blake2b(b"4242-4242", digest_size=6).hexdigest() not in text
 
 
-def test_calls_that_share_an_id_may_come_in_another_order(sweep):
-    def mails(*readers):
-        def program(run):
-            order = step(run, "order", lambda: str(uuid.uuid4()))
-            for reader in readers:
-                call(run, "/emails", f"{reader}-{order}", to=reader, order=order)
+@pytest.mark.parametrize("parallel", [False, True])
+def test_calls_may_swap_places_only_if_one_is_made_while_the_other_is_held(sweep, parallel):
+    def start(run):
+        order = step(run, "order", uuid.uuid4)
+        with ThreadPoolExecutor(1 + parallel) as pool:
+            pool.submit(call, run, "/payments", run.id, order=order)
+            time.sleep(0.1)
+            pool.submit(call, run, "/dispatch", run.id, order=order)
 
-        return program
+    def recover(run):
+        for path in ("/dispatch", "/payments"):
+            call(run, path, run.id, order=step(run, "order", uuid.uuid4))
 
-    results = sweep(mails("customer", "warehouse"), mails("warehouse", "customer"))
-    assert (exit_status(results), codes(results)) == (0, {})
+    results = sweep(start, recover, point="post-payments/before")
+    assert (exit_status(results), kinds(results)) == (
+        (0, set()) if parallel else (1, {"reordered"})
+    )
+
+
+def test_a_key_that_every_run_shares(sweep):
+    results = sweep(lambda run: call(run, "/c", "step-1", order=run.id))
+    assert codes(results) == {"clean": ["key-shared"]}
+
+
+def test_two_account_numbers_are_two_resources(sweep):
+    def pays(*accounts):
+        return lambda run: [call(run, f"/accounts/{number}/payouts", run.id) for number in accounts]
+
+    both = pays(4400110022001, 4400110022002)
+    assert exit_status(sweep(both)) == 0
+    assert "wrong-resource" in kinds(sweep(pays(4400110022001), pays(4400110022002)))

@@ -182,7 +182,7 @@ def _unfired(run: SweepTrace) -> str:
     if run.struck:
         why = "the program ended without waiting for the response"
     else:
-        why = "the run did not get to that place this time." if run.finished else failure_of(run)
+        why = f"the run did not get there this time. {_VARIES}" if run.finished else failure_of(run)
     return run.plan.impossible or f"the fault never fired: {why}"
 
 

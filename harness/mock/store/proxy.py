@@ -21,10 +21,10 @@ class StoreHooks(Protocol):
 
 
 class StoreProxy:
-    """`databases` are those that clients have asked for, where the protocol names one."""
+    """`databases` has the one that each client asked for, by its port, if it named one."""
 
     def __init__(self, address: tuple[str, int], hooks: StoreHooks) -> None:
-        self.databases: set[str] = set()
+        self.databases: dict[int, str] = {}
         self.is_down = False
         self._address, self._hooks = address, hooks
         self._clients: dict[asyncio.Task[None], asyncio.StreamWriter] = {}
@@ -69,7 +69,7 @@ class StoreProxy:
             if isinstance(wire, Postgres):
                 await _cancel(answers)
                 answers = asyncio.ensure_future(wire.copy_answers())
-                self.databases.add(wire.database)
+                self.databases[port] = wire.database
             async for data, what in wire.messages():
                 decision = await self._hooks.on_commit(what, port) if what else "proceed"
                 if decision == "drop" or self.is_down:

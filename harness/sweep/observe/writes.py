@@ -17,11 +17,13 @@ _Decision: TypeAlias = Literal["proceed", "drop", "after"]
 
 
 class WriteObserver:
-    """It is `counting` once a server listens, since what comes before is no part of the run."""
+    """It is `counting` once a server listens, since what comes before is no part of the run.
+    `databases` are those that the program has written to."""
 
     def __init__(self, run: "Run") -> None:
         self.files = FileWrites(run.state_dir)
         self.counting = False
+        self.databases: set[str] = set()
         self._run = run
         self._writes = 0
         self._holds: dict[int, int] = {}
@@ -54,6 +56,8 @@ class WriteObserver:
     async def on_commit(self, what: str, client_port: int) -> _Decision:
         if not self.counting or (process := self._run.caller(client_port)).part in TEST_PARTS:
             return "proceed"
+        assert self._run.store
+        self.databases.add(self._run.store.databases.get(client_port, ""))
         decision = await self._at_write(process, f"commits {what}", to_store=True)
         if decision == "after":
             # Nothing but the database's answer shows that this write is over.

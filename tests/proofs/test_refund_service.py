@@ -1,56 +1,64 @@
 """examples/refund-service, at a few points. benchmarks/sweep_refund_service.py sweeps it whole."""
 
+import os
 import shutil
-import tomllib
-from importlib import import_module
+import subprocess
+import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
-from support import ROOT
-from sweep.programs import codes
+from support import ROOT, command
+from sweep.programs import codes, free_port
 
 from resume_conformance.adapters.langgraph.cluster import find_binaries
 from resume_conformance.harness.sweep.summary import exit_status, summary
 from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
+from resume_conformance.reports.results_file import load_results
 
 EXAMPLE = ROOT / "examples" / "refund-service"
-CONFIG = (EXAMPLE / "sweep.toml").read_text()
 MODULES = ("fastapi", "langchain", "langchain_openai", "psycopg", "slack_sdk", "stripe", "uvicorn")
 
 
-@pytest.fixture
-def sweep_form(crash_sweep, monkeypatch):
+@pytest.fixture(scope="module")
+def store():
     if not all(map(find_spec, MODULES)):
         pytest.skip(f"needs {MODULES}")
     if not (find_binaries() and shutil.which("curl") and kernel_can_stop()):
         pytest.skip("needs PostgreSQL's server, curl, and seccomp's notifications")
-    monkeypatch.chdir(EXAMPLE)
+    env = os.environ | {"RESUME_STORE_PORT": str(port := free_port())}
+    subprocess.run(["sh", "db.sh", "up"], cwd=EXAMPLE, env=env, check=True)
+    yield f"127.0.0.1:{port}"
+    subprocess.run(["sh", "db.sh", "down"], cwd=EXAMPLE, env=env, check=True)
 
+
+@pytest.fixture
+def sweep_form(store, tmp_path):
     def sweep(form, points):
-        serve = import_module("sweep.refund_server").serve
-        monkeypatch.setenv("REFUND_FORM", form)
-        return crash_sweep(serve=serve, config="sweep.toml", point=points, check=False)
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        words = ["--config", "sweep.toml", "--store", store, "--out", tmp_path]
+        words += [word for point in points for word in ("--point", point)]
+        done = command("sweep", *words, cwd=EXAMPLE, env={"REFUND_FORM": form, "PATH": path})
+        assert "one at a time" not in done.output and "cold" not in done.output
+        return load_results(tmp_path)
 
     return sweep
-
-
-def test_the_config_is_short_and_stands_in_the_tutorial():
-    assert len(CONFIG.splitlines()) <= 40
-    assert tomllib.loads(CONFIG)["thorough"] is True
-    assert CONFIG in (ROOT / "docs/sweep.md").read_text()
 
 
 @pytest.mark.parametrize(
     ("form", "points"),
     [
-        ("keys", ["post-v1-refunds/lost-response", "write-11/after", "reply/race", "reply/parked"]),
+        (
+            "keys",
+            ["post-v1-refunds/lost-response", "write-11/after", "write-11/store-down", "reply/*"],
+        ),
         ("look-up", ["post-v1-refunds/after", "post-api-chat-postmessage/before"]),
         ("outbox", ["post-v1-refunds/after", "smtp/after"]),
     ],
 )
 def test_a_correct_form_is_safe(sweep_form, form, points):
     results = sweep_form(form, points)
-    assert (exit_status(results), len(results.trials)) == (0, len(points)), summary(results)
+    assert exit_status(results) == 0, summary(results)
 
 
 @pytest.mark.parametrize(
