@@ -13,7 +13,7 @@ from resume_conformance.adapters.langgraph.postgres import OnPostgres, address
 from resume_conformance.adapters.langgraph.postgres_workaround import open_pool
 from resume_conformance.adapters.langgraph.writes import report_writes
 
-_STORE = OnPostgres()
+_STORE: Any = OnPostgres()
 
 
 class OnConnection(WithRecipe):
