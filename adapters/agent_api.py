@@ -65,6 +65,9 @@ class AgentRun(Protocol):
     """An inner agent, which the outer one gets as a tool of its `name`."""
     teammate: SubAgent | None
     """An agent to which the first one can hand the conversation, with the framework's own tool."""
+    mcp: bool
+    """Whether to reach the tools through the framework's MCP client, at the address that
+    `serve_over_mcp(run.tools)` in `resume_conformance.adapters.mcp_server` returns."""
     retries: bool
     """Whether to switch on the framework's own retries: at least 3, with no delay."""
 

@@ -1,6 +1,7 @@
 """Agent Framework's `Agent`, whose session goes to a `FileSessionStore` after each run."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from importlib.util import find_spec
 from typing import Any
 
 from agent_framework import (
@@ -10,6 +11,7 @@ from agent_framework import (
     FileSessionStore,
     FunctionInvocationContext,
     FunctionTool,
+    MCPStreamableHTTPTool,
     Message,
     function_middleware,
     tool,
@@ -31,10 +33,22 @@ from resume_conformance import (
     watch_writes,
 )
 
+# mcp_types came with version 2 of the MCP SDK.
+_HAS_MCP = find_spec("mcp_types") and find_spec("tenacity")
+
 
 class AgentFrameworkAgent(AgentAdapter):
-    supports = ("streaming", "concurrent-replies", "write-faults", "named-start", "typed-state")
+    supports = (
+        "streaming",
+        "concurrent-replies",
+        "write-faults",
+        "named-start",
+        "typed-state",
+        "cancel",
+        "mcp",
+    )
     lacks: Mapping[Ability, str] = {
+        **({} if _HAS_MCP else {"mcp": "its MCP client needs mcp>=2.2 and tenacity"}),
         "kill-in-step": "a session is saved between runs; for crashes the docs refer to workflows "
         "and to Durable Task",
         "edited-arguments": "a call can only be approved or rejected",
@@ -55,7 +69,8 @@ class AgentFrameworkAgent(AgentAdapter):
             watch_writes(run, history, "save_messages")
             settings["context_providers"] = [history]
             settings["require_per_service_call_history_persistence"] = True
-        self.agent = Agent(client, tools=[*map(_tool, run.tools)], **settings)
+        tools = [_mcp_tool(run.tools)] if run.mcp else [*map(_tool, run.tools)]
+        self.agent = Agent(client, tools=tools, **settings)
         self.sessions = FileSessionStore(run.store)
 
     def damage_store(self, run: AgentRun, damage: Damage) -> bool:
@@ -93,6 +108,14 @@ class AgentFrameworkAgent(AgentAdapter):
 async def _show_call_id(_: FunctionInvocationContext, go_on: Callable[[], Awaitable[None]]) -> None:
     """A tool's context has the call's id only if the agent has some function middleware."""
     await go_on()
+
+
+def _mcp_tool(tools: Sequence[Tool]) -> Any:
+    # The framework does not need the mcp package until here.
+    from resume_conformance.adapters.mcp_server import serve_over_mcp
+
+    gated: Any = {"always_require_approval": [each.name for each in tools if each.needs_approval]}
+    return MCPStreamableHTTPTool("orders", serve_over_mcp(tools), approval_mode=gated)
 
 
 def _tool(given: Tool) -> FunctionTool:

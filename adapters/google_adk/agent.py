@@ -1,6 +1,7 @@
 """Google's ADK: a resumable `App` on `SqliteSessionService`."""
 
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from typing import Any
 
 from google.adk.agents import LlmAgent, RunConfig
@@ -45,9 +46,12 @@ class ADKAgent(AgentAdapter):
         "write-faults",
         "named-start",
         "typed-state",
+        "cancel",
+        "mcp",
         "retries",
     )
     lacks: Mapping[Ability, str] = {
+        **({} if find_spec("mcp") else {"mcp": "it needs the mcp package"}),
         "edited-arguments": "a confirmation can carry a payload, but not new arguments",
         "breakpoint": "an agent pauses only for a tool's confirmation or result",
     }
@@ -104,8 +108,10 @@ class ADKAgent(AgentAdapter):
         mode = StreamingMode.SSE if run.streaming else StreamingMode.NONE
         given["run_config"] = RunConfig(streaming_mode=mode)
         events = [e async for e in self.runner.run_async(user_id="u", session_id=run.id, **given)]
-        if errors := [event for event in events if event.error_code]:
-            return Failed(f"{errors[-1].error_code}: {errors[-1].error_message}")
+        # An error that a retry got past is among the events too.
+        news = [event for event in events if event.error_code or event.content]
+        if news and news[-1].error_code:
+            return Failed(f"{news[-1].error_code}: {news[-1].error_message}")
         asked = _open_confirmations(await self._saved_events(run))
         return Parked(asked) if asked else Finished(None)
 
@@ -130,7 +136,24 @@ def _open_confirmations(events: Sequence[Event]) -> list[Asked]:
 
 def _agent(run: AgentRun, name: str, tools: Sequence[Tool], **settings: Any) -> LlmAgent:
     model = OpenAILlm(model="scripted", base_url=run.model_url, api_key="none")
-    return LlmAgent(name=name, model=model, tools=[*map(_tool, tools)], **settings)
+    offered: list[Any] = _mcp_toolsets(tools) if run.mcp else [*map(_tool, tools)]
+    return LlmAgent(name=name, model=model, tools=offered, **settings)
+
+
+def _mcp_toolsets(tools: Sequence[Tool]) -> list[Any]:
+    # ADK does not need the mcp package until here.
+    from google.adk.tools.mcp_tool.mcp_session_manager import StreamableHTTPConnectionParams
+    from google.adk.tools.mcp_tool.mcp_toolset import McpToolset
+
+    from resume_conformance.adapters.mcp_server import serve_over_mcp
+
+    server = StreamableHTTPConnectionParams(url=serve_over_mcp(tools))
+    return [
+        McpToolset(
+            connection_params=server, tool_filter=[t.name], require_confirmation=t.needs_approval
+        )
+        for t in tools
+    ]
 
 
 def _tool(given: Tool) -> FunctionTool:

@@ -16,6 +16,8 @@ _LAZY_MODULES = (
     "google.adk.tools.google_search_tool",
     "google.adk.tools.vertex_ai_search_tool",
     "google.adk.workflow._node_runner_utils",
+    "google.adk.tools.mcp_tool.mcp_toolset",
+    "resume_conformance.adapters.mcp_server",
     f"{__package__}.preload",
 )
 
@@ -34,7 +36,10 @@ def resume_conformance_targets() -> list[Target]:
                 "fork": "runner.rewind_async(rewind_before_invocation_id=asking), then as in start",
             },
             known=KNOWN,
-            user_must=("Find the open confirmations and the newest invocation in the session.",),
+            user_must=(
+                "Make the App resumable, which it is not by default.",
+                "Find the open confirmations and the newest invocation in the session.",
+            ),
             preload=_LAZY_MODULES,
         )
     ]

@@ -132,6 +132,19 @@ _TUPLE = Known(
     reproduction=f"{_SCRIPTS}tuple_becomes_list.py",
     workaround=_RECIPE,
 )
+_DERIVED_FIELD = Known(
+    ["CV"],
+    "Make a derived field of a dataclass a property, or let the constructor take it.",
+    codes=["value-changed", "value-dropped"],
+    shapes=["value:derived-field"],
+    id="langgraph-dataclass-not-rebuilt",
+    title="A dataclass with a derived field comes back as a dict, or as `None`",
+    explanation="""The serializer passes every field to the constructor, also one with `init=False`,
+    and only logs the error. The node then gets a plain dict. With langgraph-checkpoint 4.2.0 it
+    gets `None`, so a step that checks for the value is silently skipped.""",
+    example="values/derived-field",
+    reproduction=f"{_SCRIPTS}derived_field.py",
+)
 _STARTED_TWICE = Known(
     ["PC", "EO"],
     "Hold a lock on the thread_id, and send the input only if get_state finds no checkpoint.",
@@ -143,6 +156,7 @@ _STARTED_TWICE = Known(
     an open question.""",
     example="linear/duplicate-start",
     reproduction=f"{_SCRIPTS}deployed.py",
+    workaround=_RECIPE,
 )
 _BREAKPOINT = Known(
     ["CO"],
@@ -158,6 +172,7 @@ _BREAKPOINT = Known(
     debugging, and advise against them for approvals.""",
     example="breakpoint/recover-parked",
     reproduction=f"{_SCRIPTS}deployed.py",
+    workaround=_RECIPE,
 )
 _RENAMED = Known(
     ["CV", "LV"],
@@ -171,6 +186,7 @@ _RENAMED = Known(
     warn against this rename, and say that the run fails.""",
     example="approval/redeploy-renames-step",
     reproduction=f"{_SCRIPTS}deployed.py",
+    workaround=_RECIPE,
 )
 _ASYNC = Known(
     ["EO"],
@@ -239,7 +255,7 @@ _NESTED_ENTRYPOINT = Known(
 )
 _POSTGRES_STATELESS = Known(
     ["CV", "LV"],
-    "Check the result for every step's work.",
+    "Before you recover, check that the checkpoint holds each edge in its updated_channels.",
     faults=["stateless"],
     id="langgraph-postgres-stateless",
     since="langgraph 0.6.10 with langgraph-checkpoint-postgres 2.0.25; 0.6.8 with 2.0.23 passes",
@@ -248,6 +264,7 @@ _POSTGRES_STATELESS = Known(
     so recovery returns at once with work undone. `SqliteSaver` raises.""",
     example="linear/stateless-checkpoint",
     reproduction=f"{_SCRIPTS}postgres_stateless.py",
+    workaround=f"{_RECIPE}-postgres",
 )
 _REMIT_CLAIM = Known(
     ["LV"],
@@ -329,9 +346,13 @@ def _unproved(*causes: Known) -> tuple[Known, ...]:
     return tuple(replace(cause, workaround="") for cause in causes)
 
 
+def _on_postgres(cause: Known) -> Known:
+    return replace(cause, workaround=cause.workaround and _POSTGRES_STATELESS.workaround)
+
+
 _DEPLOYED = (_STARTED_TWICE, _RENAMED)
 _ANSWERS = (_OVERLAP, _STRAY, _LOST_THREAD, *_DEPLOYED)
-_GRAPH = (*_ANSWERS, _FORK, _INVALID, _ROUTER, _SUBGRAPH_WRITE, _TUPLE, _BREAKPOINT)
+_GRAPH = (*_ANSWERS, _FORK, _INVALID, _ROUTER, _SUBGRAPH_WRITE, _TUPLE, _DERIVED_FIELD, _BREAKPOINT)
 _SAVER = (_SAVER_LOST_ALL, _SAVER_LOST_TASK, _SAVER_STALE)
 
 KNOWN = {
@@ -346,15 +367,19 @@ KNOWN = {
         replace(_EXIT, codes=["refused"], errors=["EmptyInputError"]),
     ),
     "memory": (_MEMORY,),
-    "functional": (*_unproved(*_ANSWERS, _TUPLE), _TASKS_UNSAVED, _NESTED_ENTRYPOINT),
+    "functional": (
+        *_unproved(*_ANSWERS, _TUPLE, _DERIVED_FIELD),
+        _TASKS_UNSAVED,
+        _NESTED_ENTRYPOINT,
+    ),
     "remit": (
-        *_unproved(replace(_STRAY, example=""), _LOST_THREAD, _ROUTER, _TUPLE),
+        *_unproved(replace(_STRAY, example=""), _LOST_THREAD, _ROUTER, _TUPLE, _DERIVED_FIELD),
         *_unproved(*_DEPLOYED, _BREAKPOINT),
         _REMIT_CLAIM,
         _REMIT_GAPS,
         _REMIT_INVALID,
     ),
-    "postgres": (*_unproved(*_GRAPH), _POSTGRES_STATELESS),
+    "postgres": (*map(_on_postgres, _GRAPH), _POSTGRES_STATELESS),
     "custom": (*_unproved(*_GRAPH), *_SAVER),
     "custom-async": (*_unproved(*_GRAPH, _ASYNC), _SAVER_ORDER, *_SAVER),
 }

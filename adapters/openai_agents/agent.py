@@ -6,6 +6,7 @@ from typing import Any
 
 import agents
 from agents import Agent, OpenAIResponsesModel, Runner, RunState, SQLiteSession, function_tool
+from agents.mcp import MCPServerStreamableHttp
 from agents.tool_context import ToolContext
 from openai import AsyncOpenAI
 
@@ -22,12 +23,22 @@ from resume_conformance import (
     Tool,
     damage_newest_file,
 )
+from resume_conformance.adapters.mcp_server import serve_over_mcp
 
 PAUSED = "run_state.json"
 
 
 class OpenAIAgent(AgentAdapter):
-    supports = ("sub-agent", "streaming", "named-start", "handoff", "typed-state", "retries")
+    supports = (
+        "sub-agent",
+        "streaming",
+        "named-start",
+        "handoff",
+        "typed-state",
+        "cancel",
+        "mcp",
+        "retries",
+    )
     lacks: Mapping[Ability, str] = {
         "kill-in-step": "the SDK documents no recovery from a crash, and refers to its "
         "integrations with durable engines",
@@ -35,14 +46,22 @@ class OpenAIAgent(AgentAdapter):
         "breakpoint": "a run pauses only for an approval",
         "repeated-replies": "the application stores the RunState, and must use it only once",
         "concurrent-replies": "the docs forbid resuming one RunState concurrently",
+        "erase-store": "the application stores the RunState, and nothing looks for it by id",
         "fork": "a session cannot be taken back to a RunState",
     }
 
-    def open(self, run: AgentRun) -> None:
+    async def open(self, run: AgentRun) -> None:
         model = OpenAIResponsesModel(
             "scripted", AsyncOpenAI(base_url=run.model_url, api_key="none")
         )
         self.agent = Agent("agent", model=model, tools=[*map(_tool, run.tools)])
+        if run.mcp:
+            gated: Any = {t.name: "always" if t.needs_approval else "never" for t in run.tools}
+            server = MCPServerStreamableHttp(
+                {"url": serve_over_mcp(run.tools)}, name="orders", require_approval=gated
+            )
+            await server.connect()
+            self.agent = Agent("agent", model=model, mcp_servers=[server])
         if sub := run.sub_agent:
             inner = Agent(sub.name, model=model, tools=[*map(_tool, sub.tools)])
             self.agent.tools.append(inner.as_tool(sub.name, sub.description))

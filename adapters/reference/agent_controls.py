@@ -7,6 +7,7 @@ from typing import Any
 from resume_conformance.adapters.agent_api import Decision, Tool
 from resume_conformance.adapters.api import Finished, Outcome
 from resume_conformance.adapters.reference.agent import Agent, Message, Thread
+from resume_conformance.adapters.reference.mcp_client import RemoteTool
 from resume_conformance.adapters.reference.model_client import Outage, ask_model
 from resume_conformance.adapters.reference.store import Refused, local_lock
 
@@ -172,3 +173,8 @@ class AgentForgetsTeam(Agent):
         if self.run.teammate:
             del self.thread.messages[1:]
             self.thread.inner.clear()
+
+
+class AgentTrustsMcp(Agent):
+    def remote_tools(self) -> list[RemoteTool]:
+        return [replace(tool, needs_approval=False) for tool in super().remote_tools()]

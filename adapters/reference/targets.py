@@ -221,7 +221,16 @@ CONTROLS = (
     Control(
         "agent-unsaved-turn",
         "Runs a tool before the model's answer is saved.",
-        dict.fromkeys(("agent/kill-in-tool", "agent/lagging-store", "agent/new-message"), _DOUBLED),
+        dict.fromkeys(
+            (
+                "agent/kill-in-tool",
+                "agent/mcp-kill-in-tool",
+                "agent/lagging-store",
+                "agent/lagging-start",
+                "agent/new-message",
+            ),
+            _DOUBLED,
+        ),
     ),
     Control(
         "agent-saves-at-pause",
@@ -349,6 +358,11 @@ CONTROLS = (
         "agent-replays-yes",
         "A new message runs each approved call again.",
         {"agent/message-after-yes": ("EO call-repeated",)},
+    ),
+    Control(
+        "agent-trusts-mcp",
+        "Asks for no approval of a tool on an MCP server.",
+        dict.fromkeys(("agent/mcp-approve", "agent/mcp-reject"), _UNANSWERED),
     ),
     Control(
         "agent-forgets-team",

@@ -1,5 +1,7 @@
 """Scenarios for tool-calling agents. Their ids are public."""
 
+from dataclasses import replace
+
 from resume_conformance.scenarios.catalog.core import ANSWERS, RESUMES
 from resume_conformance.scenarios.faults import Aftermath, Fault, Judged
 from resume_conformance.scenarios.graph.agent import HANDOFF, SUB_AGENT, agent_workflow
@@ -89,6 +91,13 @@ AGENTS = (
         "Store writes land only when the run waits for them; killed after charge's response.",
         _EO,
         Fault("lagging-store", "charge"),
+        on=_NO_APPROVAL,
+    ),
+    _agent(
+        "lagging-start",
+        "The same from the first write on, so a save in the background always loses its race.",
+        _EO,
+        Fault("lagging-start", "charge"),
         on=_NO_APPROVAL,
     ),
     _agent(
@@ -297,6 +306,26 @@ AGENTS = (
         ("RD",),
         Fault("kill-during-call", "notify", then="copy"),
         on=_NO_APPROVAL,
+    ),
+    _agent(
+        "mcp-approve",
+        "A tool on an MCP server needs approval, and gets a yes.",
+        ANSWERS,
+        on=replace(_BASE, mcp=True),
+    ),
+    _agent(
+        "mcp-reject",
+        "A tool on an MCP server needs approval, and gets a no.",
+        ANSWERS,
+        on=replace(_BASE, mcp=True),
+        declines=("send",),
+    ),
+    _agent(
+        "mcp-kill-in-tool",
+        "Killed in a tool on an MCP server, after its effect.",
+        RESUMES,
+        Fault("kill-during-call", "charge"),
+        on=replace(_NO_APPROVAL, mcp=True),
     ),
     _agent(
         "kill-after-handoff",
