@@ -23,6 +23,7 @@ export default class LangChainAgent {
     "write-faults",
     "named-start",
     "typed-state",
+    "cancel",
     "retries",
   ];
   lacks = {

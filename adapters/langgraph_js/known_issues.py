@@ -22,7 +22,7 @@ OVERLAP = Known(
 UNSAVED = Known(
     ["EO"],
     'Use a StateGraph with durability: "sync", so that a step is saved before the next one starts.',
-    faults=["lagging-store", "write-error"],
+    faults=["lagging-*", "write-error"],
     id="langgraph-js-async-unsaved",
     title="With the default durability, a crash on a slow store charges twice",
     explanation="""The next step starts while the one before is still being saved. A crash then
@@ -33,7 +33,7 @@ UNSAVED = Known(
 LOST_THREAD = Known(
     ["CV", "LV"],
     "Before you answer, check that getState shows the interrupt.",
-    codes=["silent-restart", "no-refusal"],
+    codes=["silent-restart", "no-refusal", "damage-unnoticed"],
     faults=["reply-to-missing-run"],
     id="langgraph-js-answer-starts-thread",
     title="An answer to a lost thread starts a new run",

@@ -20,6 +20,7 @@ export default class MastraAgent {
     "write-faults",
     "named-start",
     "typed-state",
+    "cancel",
     "retries",
   ];
   lacks = {

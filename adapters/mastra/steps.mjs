@@ -6,7 +6,7 @@ import { Unsupported } from "#resume-conformance";
 import { stateSchema } from "#resume-conformance/zod";
 
 /** @import { Block, Node, Run, State, Step } from "#resume-conformance/types" */
-/** @typedef {{inputData: any, resumeData?: any, suspendData?: any, suspend: Function}} Context */
+/** @typedef {{inputData: any, resumeData?: any, suspendData?: any, suspend: Function, getStepResult: Function}} Context */
 
 /**
  * Its type depends on the steps, which are known only at run time.
@@ -21,11 +21,15 @@ export function workflowOf(run, id, blocks) {
 
 /** @param {Run} run @param {any} workflow @param {Block} block */
 function add(run, workflow, block) {
+  // Mastra tests every route's condition. They share one choice, which is the router.
+  const choices = new WeakMap();
   /** @param {string} chooser @param {Node[]} nodes */
   const leadsTo =
     (chooser, nodes) =>
-    async (/** @type {Context} */ { inputData }) =>
-      (await run.choose(chooser, inputData)) === nodes[0]?.name;
+    async (/** @type {Context} */ { inputData }) => {
+      if (!choices.has(inputData)) choices.set(inputData, run.choose(chooser, inputData));
+      return (await choices.get(inputData)) === nodes[0]?.name;
+    };
   switch (block.type) {
     case "parallel": {
       const { branches } = block;
@@ -44,8 +48,8 @@ function add(run, workflow, block) {
           [block.yes, block.no].map((nodes) => [leadsTo(block.chooser, nodes), chain(run, nodes)]),
         )
         .map(
-          async (/** @type {Context} */ { inputData }) =>
-            inputData[idOf(block.yes)] ?? inputData[idOf(block.no)],
+          async (/** @type {Context} */ { inputData, getStepResult }) =>
+            inputData[idOf(block.yes)] ?? inputData[idOf(block.no)] ?? getStepResult(block.chooser),
         );
     case "loop":
       return workflow.dowhile(chain(run, block.body), leadsTo(block.chooser, block.body));

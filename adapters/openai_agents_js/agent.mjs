@@ -28,6 +28,7 @@ export default class OpenAIAgent {
     "edited-arguments": "a call can only be approved or rejected",
     breakpoint: "a run pauses only for an approval",
     "named-start": "a run has no id, and the SDK's only local session is in memory",
+    cancel: "the application chooses what to store of a run that was cancelled",
     fork: "the SDK keeps no earlier state to go back to",
     "repeated-replies": LEFT_TO_APPLICATION,
     "concurrent-replies": LEFT_TO_APPLICATION,
@@ -83,7 +84,16 @@ function asTool({ name, description, needsApproval, call }) {
 
 /** @param {AgentRun} run */
 function build(run) {
-  const agent = new Agent({ name: "agent", model: "any", tools: run.tools.map(asTool) });
+  const policy = retryPolicies.providerSuggested();
+  const modelSettings = run.retries
+    ? { retry: { maxRetries: 3, backoff: { initialDelayMs: 0 }, policy } }
+    : {};
+  const agent = new Agent({
+    name: "agent",
+    model: "any",
+    modelSettings,
+    tools: run.tools.map(asTool),
+  });
   if (run.subAgent) {
     const { name, description, tools } = run.subAgent;
     const inner = new Agent({ name, model: "any", tools: tools.map(asTool) });
@@ -93,22 +103,15 @@ function build(run) {
     const { name, tools } = run.teammate;
     agent.handoffs.push(new Agent({ name, model: "any", tools: tools.map(asTool) }));
   }
-  if (run.retries) {
-    const policy = retryPolicies.providerSuggested();
-    agent.modelSettings.retry = { maxRetries: 3, backoff: { initialDelayMs: 0 }, policy };
-  }
   return agent;
 }
 
 /** @param {AgentRun} run @param {Agent} agent @param {AgentInputItem[] | RunState<any, any>} input */
 async function converse(run, agent, input) {
-  const { signal } = run;
   const result = await (run.streaming
-    ? runAgent(agent, input, { stream: true, signal })
-    : runAgent(agent, input, { signal }));
+    ? runAgent(agent, input, { stream: true })
+    : runAgent(agent, input));
   if ("completed" in result) await result.completed;
-  // A stream that is aborted ends with no error.
-  signal.throwIfAborted();
   if (!result.interruptions.length) {
     writeFileSync(`${run.store}/history.json`, JSON.stringify(result.history));
     return finished();

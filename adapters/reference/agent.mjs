@@ -31,6 +31,7 @@ export default class Agent {
     "write-faults",
     "named-start",
     "typed-state",
+    "cancel",
     "retries",
     "handoff",
   ];

@@ -22,6 +22,7 @@ export default class AiSdkAgent {
     "sub-agent": "the docs say that a subagent's tools cannot ask for approval",
     breakpoint: "a run pauses only for an approval",
     "named-start": "a call has no id of a run or a thread",
+    cancel: "the application chooses what to store of a call that was cancelled",
     fork: "the SDK keeps no earlier state to go back to",
     handoff: "the SDK has no tool that hands a conversation over",
     retries: "the SDK's only retries are those of its model client",
@@ -79,12 +80,10 @@ async function converse(run, message) {
   const messages = [...(existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : []), message];
   const result = await build(run)[run.streaming ? "stream" : "generate"]({
     messages,
-    abortSignal: run.signal,
   });
   // A stream does not throw. It tells of an error in one of its parts.
   if ("stream" in result)
     for await (const part of result.stream) if (part.type === "error") throw part.error;
-  run.signal.throwIfAborted();
   writeFileSync(file, JSON.stringify([...messages, ...(await result.responseMessages)]));
   const asked = (await result.content)
     .filter((part) => part.type === "tool-approval-request")

@@ -14,7 +14,8 @@ export const adapterFiles = new Set();
 
 /** Its type and its message. A framework may throw what is no Error. @param {any} error */
 export function oneLine(error) {
-  const name = error?.name && error.name !== "Error" ? error.name : error?.constructor?.name;
+  const unnamed = error instanceof Error && error.name === "Error";
+  const name = unnamed ? error.constructor.name : error?.name;
   const text = String(error?.message ?? inspect(error)).replace(/\s+/g, " ");
   const line = `${name ?? "Error"}: ${text.trim()}`;
   return line.length > MAX_TEXT ? `${line.slice(0, MAX_TEXT)}...` : line;

@@ -54,7 +54,8 @@ function shiftClock(milliseconds) {
   Date.now = now;
   globalThis.Date = new Proxy(Date, {
     apply: (target) => new target(now()).toString(),
-    construct: (target, given, kind) => Reflect.construct(target, given.length ? given : [now()], kind),
+    construct: (target, given, kind) =>
+      Reflect.construct(target, given.length ? given : [now()], kind),
   });
   Date.prototype.constructor = Date;
 }
