@@ -13,6 +13,7 @@ import signal
 import subprocess
 import tempfile
 import uuid
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -54,7 +55,7 @@ def bare_trial(row: Target, scenario: Scenario, port: int, env: dict[str, str]) 
 def compare(row: Target, scenario: Scenario, port: int) -> None:
     with tempfile.TemporaryDirectory() as cache, TrialRunner(Settings()) as runner:
         env = os.environ | QUIET | dict(row.env) | {"NODE_COMPILE_CACHE": cache}
-        works = (lambda: bare_trial(row, scenario, port, env), lambda: runner.run(row, scenario))
+        works = (partial(bare_trial, row, scenario, port, env), partial(runner.run, row, scenario))
         floors: list[float] = []
         trials: list[float] = []
         for _ in range(ROUNDS):

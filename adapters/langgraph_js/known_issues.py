@@ -20,13 +20,14 @@ OVERLAP = Known(
     reproduction=_REPLIES,
 )
 UNSAVED = Known(
-    ["EO"],
+    ["EO", "LV"],
     'Use a StateGraph with durability: "sync", so that a step is saved before the next one starts.',
     faults=["lagging-*", "write-error"],
     id="langgraph-js-async-unsaved",
     title="With the default durability, a crash on a slow store charges twice",
     explanation="""The next step starts while the one before is still being saved. A crash then
-    loses that step's result, and recovery makes a new key.""",
+    loses that step's result, and recovery makes a new key. If nothing was saved yet, recovery
+    throws, though a call has been made.""",
     example="linear/lagging-store",
     reproduction=_RECOVERY,
 )

@@ -13,6 +13,7 @@ _OVERLAP = Known(
     title="In old releases, replies that overlap each run the steps that waited",
     explanation="""`resume` checked that the run was suspended, and did not claim it. To see it, run
     `approval/racing-replies-2` with `--with npm:@mastra/core@1.55.0`.""",
+    upstream_report="https://github.com/mastra-ai/mastra/issues/20443",
 )
 
 WORKFLOW = (

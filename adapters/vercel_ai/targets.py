@@ -11,7 +11,7 @@ def resume_conformance_targets() -> list[Target]:
             "vercel-ai/agent",
             "vercel_ai/agent.mjs",
             "ToolLoopAgent with toolApproval, and its messages in a file",
-            ("ai@>=7.0.0", "@ai-sdk/openai", "zod"),
+            ("ai@>=7.1.5", "@ai-sdk/openai", "zod"),
             kind="agent",
             calls={
                 "start": "agent.generate({ messages })",
