@@ -22,7 +22,6 @@ def resume_conformance_targets() -> list[Target]:
             ["@langchain/langgraph-checkpoint"],
             calls=_CALLS | more_calls,
             known=KNOWN[profile],
-            default=profile == "sqlite",
         )
         for profile, file, api, more_calls in (
             ("sqlite", "graph.mjs", "StateGraph", {"fork": "invoke(null, parkedConfig)"}),
