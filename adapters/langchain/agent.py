@@ -31,6 +31,7 @@ from resume_conformance import (
 from resume_conformance.adapters.langgraph.sqlite import damage_newest
 
 DATABASE = "threads.sqlite"
+_RETRIES: Any = getattr(agent_middleware, "ModelRetryMiddleware", None)
 
 
 class LangChainAgent(AgentAdapter):
@@ -46,7 +47,8 @@ class LangChainAgent(AgentAdapter):
         "retries",
     )
     lacks: Mapping[Ability, str] = {
-        "handoff": "the docs leave a handoff to tools and state of the application's own"
+        "handoff": "the docs leave a handoff to tools and state of the application's own",
+        **({} if _RETRIES else {"retries": "this release has no ModelRetryMiddleware"}),
     }
     middleware: Sequence[Any] = ()
     review: Mapping[str, Any] = {}
@@ -70,7 +72,7 @@ class LangChainAgent(AgentAdapter):
             [] if run.breakpoint else [HumanInTheLoopMiddleware(gated, **self.review)]
         )
         if run.retries:
-            middleware.append(agent_middleware.ModelRetryMiddleware(max_retries=3, initial_delay=0))
+            middleware.append(_RETRIES(max_retries=3, initial_delay=0))
         middleware += self.middleware
         return create_agent(model, [*map(_tool, tools), *more], middleware=middleware, **settings)
 

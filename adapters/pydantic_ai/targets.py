@@ -13,7 +13,7 @@ def resume_conformance_targets() -> list[Target]:
             "pydantic-ai/history",
             "pydantic_ai.history:SavedHistory",
             "An Agent with requires_approval tools, whose messages are saved after each run",
-            requires=("pydantic-ai-slim[openai]>=2.14.0",),
+            requires=("pydantic-ai-slim[openai]>=1.39.0",),
             calls={"start": "agent.run(message)", "reply": _REPLY},
             known=HISTORY,
             user_must=("Load the messages before each run, and save them afterwards.",),

@@ -1,19 +1,26 @@
 """Strands Agents, with `HumanInTheLoop` and a `SnapshotSessionManager` on files."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 from strands.session import SnapshotSessionManager
 from strands.storage import LocalFileStorage
 from strands.vended_interventions.hitl import HumanInTheLoop
 
-from resume_conformance import AgentRun, Asked, Outcome, Parked, Tool, watch_writes
+from resume_conformance import Ability, AgentRun, Asked, Outcome, Parked, Tool, watch_writes
 from resume_conformance.adapters.strands.agent import StrandsAgent
+
+_SAVES_TEAMS = "multi_agent_save_latest_on" in signature(SnapshotSessionManager).parameters
 
 
 class OnSnapshots(StrandsAgent):
+    lacks: Mapping[Ability, str] = {
+        **StrandsAgent.lacks,
+        **({} if _SAVES_TEAMS else {"handoff": "in this release, a snapshot cannot hold a Swarm"}),
+    }
     saved_in = ("snapshot_latest.json", "data")
 
     def __init__(self, save_latest_on: Any = "invocation") -> None:

@@ -23,7 +23,7 @@ def resume_conformance_targets() -> list[Target]:
         id="temporal/dev-server",
         factory="resume_conformance.adapters.temporal.adapter:TemporalAdapter",
         summary="Workflows and activities on a private development server",
-        requires=("temporalio>=1.22.0",),
+        requires=("temporalio>=1.21.1",),
         calls={
             "start": "Worker(...).run(), and client.start_workflow(..., id=...)",
             "recover": "Worker(...).run() on the same task queue",

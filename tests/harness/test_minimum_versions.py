@@ -30,6 +30,7 @@ def test_each_extra_has_a_minimum_and_each_target_has_that_of_an_extra():
         ("agent-framework-core", "1.20.0"),
         ("langchain", "1.7.1"),
         ("langgraph", "1.2.20"),
+        ("pydantic-ai-slim", "2.14.0"),
         ("strands-agents", "1.51.0"),
     }
 
