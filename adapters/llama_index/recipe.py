@@ -119,21 +119,25 @@ class SavedRun:
         if record.answer:
             await handler.send_event(_JSON.deserialize(record.answer))
         await handler.send_event(_Marker())
-        all_read = False
+        all_read = changed = False
+        unread = handler._external_adapter._queues.publish_queue
         async for seen in handler.stream_events(expose_internal=True):
             if isinstance(seen, InputRequiredEvent):
                 asked = seen.model_dump(mode="json") | {"question_id": uuid4().hex}
                 record.questions.append(asked)
+                changed = True
             elif isinstance(seen, UnhandledEvent) and seen.event_type == _Marker.__name__:
-                all_read, record.answer = True, None
+                all_read, changed, record.answer = True, True, None
             elif isinstance(seen, WorkflowIdleEvent) and all_read and record.questions:
                 record.context, record.idle = _snapshot(handler), True
                 return
-            elif not (isinstance(seen, StepStateChanged) and seen.step_state == _ENDED):
-                continue
-            # To resume from the snapshot of a failed run would start it anew.
-            if not record.answer and (context := _snapshot(handler))["is_running"]:
-                self._save(replace(record, context=context))
+            elif isinstance(seen, StepStateChanged) and seen.step_state == _ENDED:
+                changed = True
+            # A snapshot lacks the questions that are still unread. A failed run's would start anew.
+            if changed and unread.empty() and not record.answer:
+                changed = False
+                if (context := _snapshot(handler))["is_running"]:
+                    self._save(replace(record, context=context))
         record.output = _JSON.serialize(await handler)
         record.context, record.idle, record.questions = handler.ctx.to_dict(), True, []
 

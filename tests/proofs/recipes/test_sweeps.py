@@ -1,4 +1,7 @@
-"""The second proof of each recipe: its application in examples/recipes is swept."""
+"""The second proof of each recipe: its application in examples/recipes is swept.
+
+A whole sweep takes minutes, so only a sample of points is tried. RESUME_SWEEP_POINT='*' tries all.
+"""
 
 import os
 import sys
@@ -20,6 +23,8 @@ APPS = {
     "autogen_team_app": ("team.toml", "autogen_ext"),
     "autogen_agent_app": ("unattended.toml", "autogen_ext"),
 }
+# A kill between the end of the asking step and its question once lost the question.
+ALSO = {"llama_index_workflow_app": ["write-[1-8]/after"]}
 
 
 @pytest.fixture
@@ -32,7 +37,9 @@ def sweep(crash_sweep, monkeypatch):
         monkeypatch.setenv("SSL_CERT_DIR", os.devnull)
         monkeypatch.syspath_prepend(EXAMPLES)
         app = import_module(name)
+        options["point"] = ["post-refunds/after", "post-messages/outage", *ALSO.get(name, ())]
         if hasattr(app, "answer"):
+            options["point"].append("reply/race")
             options |= {"reply": partial(app.answer, "yes"), "reject": partial(app.answer, "no")}
         return crash_sweep(app.start, app.start, config=EXAMPLES / config, **options)
 
