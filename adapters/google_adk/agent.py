@@ -1,6 +1,7 @@
 """Google's ADK: a resumable `App` on `SqliteSessionService`."""
 
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from typing import Any
 
 from google.adk.agents import LlmAgent, RunConfig
@@ -12,6 +13,7 @@ from google.adk.runners import Runner
 from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.adk.tools.function_tool import FunctionTool
 from google.adk.tools.tool_context import ToolContext
+from google.adk.workflow import RetryConfig
 from google.genai.types import FunctionResponse, Part, UserContent
 
 from resume_conformance import (
@@ -19,21 +21,37 @@ from resume_conformance import (
     AgentAdapter,
     AgentRun,
     Asked,
+    Damage,
     Decision,
     Failed,
     Finished,
     Outcome,
     Parked,
     Tool,
+    damaged_json,
+    rewrite_newest_row,
     watch_writes,
 )
 
+DATABASE = "sessions.sqlite"
 CONFIRMATION = "adk_request_confirmation"
 
 
 class ADKAgent(AgentAdapter):
-    supports = ("sub-agent", "streaming", "concurrent-replies", "write-faults", "named-start")
+    supports = (
+        "sub-agent",
+        "handoff",
+        "streaming",
+        "concurrent-replies",
+        "write-faults",
+        "named-start",
+        "typed-state",
+        "cancel",
+        "mcp",
+        "retries",
+    )
     lacks: Mapping[Ability, str] = {
+        **({} if find_spec("mcp") else {"mcp": "it needs the mcp package"}),
         "edited-arguments": "a confirmation can carry a payload, but not new arguments",
         "breakpoint": "an agent pauses only for a tool's confirmation or result",
     }
@@ -44,9 +62,14 @@ class ADKAgent(AgentAdapter):
             inner = [
                 _agent(run, sub.name, sub.tools, description=sub.description, mode="single_turn")
             ]
-        agent = _agent(run, "agent", run.tools, sub_agents=inner)
+        if mate := run.teammate:
+            inner = [_agent(run, mate.name, mate.tools, description=mate.description)]
+        retries = (
+            {"retry_config": RetryConfig(max_attempts=4, initial_delay=0)} if run.retries else {}
+        )
+        agent = _agent(run, "agent", run.tools, sub_agents=inner, **retries)
         resumable = ResumabilityConfig(is_resumable=True)
-        self.sessions = SqliteSessionService(str(run.store / "sessions.sqlite"))
+        self.sessions = SqliteSessionService(str(run.store / DATABASE))
         watch_writes(run, self.sessions, "append_event")
         app = App(name="app", root_agent=agent, resumability_config=resumable)
         self.runner = Runner(app=app, session_service=self.sessions)
@@ -67,12 +90,28 @@ class ADKAgent(AgentAdapter):
         invocation = decisions[0].asked.address["invocation"]
         return await self._run(run, new_message=message, invocation_id=invocation)
 
+    async def fork(self, run: AgentRun, asked: Asked) -> Outcome:
+        """A rewind undoes whole invocations, so the message that led to the call is sent again."""
+        invocation = asked.address["invocation"]
+        await self.runner.rewind_async(
+            user_id="u", session_id=run.id, rewind_before_invocation_id=invocation
+        )
+        return await self.send_message(run, run.message)
+
+    def damage_store(self, run: AgentRun, damage: Damage) -> bool:
+        def rewrite(event: str) -> str:
+            return damaged_json(event, damage, fields=["content"])
+
+        return rewrite_newest_row(run.store / DATABASE, "events", "event_data", rewrite)
+
     async def _run(self, run: AgentRun, **given: Any) -> Outcome:
         mode = StreamingMode.SSE if run.streaming else StreamingMode.NONE
         given["run_config"] = RunConfig(streaming_mode=mode)
         events = [e async for e in self.runner.run_async(user_id="u", session_id=run.id, **given)]
-        if errors := [event for event in events if event.error_code]:
-            return Failed(f"{errors[-1].error_code}: {errors[-1].error_message}")
+        # An error that a retry got past is among the events too.
+        news = [event for event in events if event.error_code or event.content]
+        if news and news[-1].error_code:
+            return Failed(f"{news[-1].error_code}: {news[-1].error_message}")
         asked = _open_confirmations(await self._saved_events(run))
         return Parked(asked) if asked else Finished(None)
 
@@ -97,7 +136,24 @@ def _open_confirmations(events: Sequence[Event]) -> list[Asked]:
 
 def _agent(run: AgentRun, name: str, tools: Sequence[Tool], **settings: Any) -> LlmAgent:
     model = OpenAILlm(model="scripted", base_url=run.model_url, api_key="none")
-    return LlmAgent(name=name, model=model, tools=[*map(_tool, tools)], **settings)
+    offered: list[Any] = _mcp_toolsets(tools) if run.mcp else [*map(_tool, tools)]
+    return LlmAgent(name=name, model=model, tools=offered, **settings)
+
+
+def _mcp_toolsets(tools: Sequence[Tool]) -> list[Any]:
+    # ADK does not need the mcp package until here.
+    from google.adk.tools.mcp_tool.mcp_session_manager import StreamableHTTPConnectionParams
+    from google.adk.tools.mcp_tool.mcp_toolset import McpToolset
+
+    from resume_conformance.adapters.mcp_server import serve_over_mcp
+
+    server = StreamableHTTPConnectionParams(url=serve_over_mcp(tools))
+    return [
+        McpToolset(
+            connection_params=server, tool_filter=[t.name], require_confirmation=t.needs_approval
+        )
+        for t in tools
+    ]
 
 
 def _tool(given: Tool) -> FunctionTool:

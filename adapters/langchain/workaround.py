@@ -5,7 +5,12 @@ from typing import Any
 
 from resume_conformance import AgentRun, Asked, Decision, Outcome, Parked
 from resume_conformance.adapters.langchain import recipe
-from resume_conformance.adapters.langchain.agent import LangChainAgent, by_interrupt, outcome
+from resume_conformance.adapters.langchain.agent import (
+    LangChainAgent,
+    by_interrupt,
+    outcome,
+    parked_at,
+)
 
 
 class WithRecipe(LangChainAgent):
@@ -26,6 +31,18 @@ class WithRecipe(LangChainAgent):
 
     def release(self, run: AgentRun, asked: Asked) -> Any:
         return _ending(self.thread.release(asked.address))
+
+    def fork(self, run: AgentRun, asked: Asked) -> Any:
+        def fork_in(history: Any) -> Any:
+            return _ending(self.thread.fork(parked_at(history, asked)["checkpoint_id"]))
+
+        async def later() -> Any:
+            return await fork_in([state async for state in self.agent.aget_state_history(thread)])
+
+        thread = {"configurable": {"thread_id": run.id}}
+        if self.thread.asynchronous:
+            return later()
+        return fork_in([*self.agent.get_state_history(thread)])
 
 
 def _ending(result: Any) -> Outcome | Awaitable[Outcome]:

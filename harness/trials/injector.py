@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Sequence
 from typing import TypeVar
 
@@ -15,12 +15,17 @@ from resume_conformance.scenarios.faults import (
     ENDINGS,
     EXCEPTIONS,
     KINDS,
+    LAGS,
     SIGNALS,
+    STOPS,
     WRITE_KILLS,
     Fault,
 )
 
 D = TypeVar("D", bound=Disturbed)
+# OpenAI's and Anthropic's clients try a request three times.
+_OUTAGE_REQUESTS = 3
+_TURNS_TO_ANSWER = 20
 
 
 class Schedule:
@@ -52,15 +57,20 @@ class Injector(Hooks):
         self._pool, self._schedule = pool, schedule
         self.watches_writes = any("write-faults" in f.needs for f in schedule.pending.values())
         pool.run.hold_routers = bool(schedule.find(["router-error"]))
+        self.settles_entries = not schedule.find(["lagging-start"])
         self._writes_begun = self._writes_ended = 0
         self._lagging: WorkerHandle | None = None
         self._lagging_writes: deque[asyncio.Future[None]] = deque()
         self._lag_crash: Place | None = None
+        self._outage: Counter[WorkerHandle] = Counter()
 
     async def at_entry(self, worker: WorkerHandle, place: Place) -> Proceed | None:
-        if not self._lagging and (lag := self._schedule.find(["lagging-store"])):
+        if not self._lagging and (lag := self._schedule.find(LAGS)):
             self._lagging = worker
             worker.attend(self._lag(worker, lag))
+        if self._outage[worker]:
+            self._outage[worker] -= 1
+            return Proceed(ending=ENDINGS["model-outage"])
         fault = self._due(place, "kill-on-entry", "invalid-state", *EXCEPTIONS, *SIGNALS)
         if fault is None:
             return None
@@ -68,6 +78,8 @@ class Injector(Hooks):
             text = f"{place.step} will return a list for a text"
             self._interrupt(fault, Faulted(**worker.at(place), text=text))
             return Proceed(invalid=True)
+        if fault.kind == "model-outage":
+            self._outage[worker] = _OUTAGE_REQUESTS - 1
         if fault.kind in EXCEPTIONS:
             text = f"{place.step} raises" if fault.kind == "exception" else ""
             self._interrupt(
@@ -91,21 +103,24 @@ class Injector(Hooks):
     async def at_response(self, worker: WorkerHandle, place: Place) -> None:
         if fault := self._due(place, "kill-during-call", "kill-then-message"):
             await self._kill(worker, fault, place)
+        elif fault := self._due(place, *STOPS):
+            await self._signal(worker, fault, place)
         elif fault := self._due(place, "slow-call"):
             await self._recover_beside(worker, fault, place)
 
     async def at_return(self, worker: WorkerHandle, place: Place) -> None:
         if fault := self._due(place, "kill-after-call"):
             await self._kill(worker, fault, place)
-        elif worker is self._lagging and self._due(place, "lagging-store"):
+        elif worker is self._lagging and self._due(place, *LAGS):
             self._lag_crash = place
             await asyncio.Event().wait()
 
     async def before_write(self, worker: WorkerHandle) -> Proceed | None:
         self._writes_begun += 1
-        if not self._lagging and (lag := self._schedule.find(["slow-store"])):
-            slow = Faulted(process=worker.name, text="the store's writes begin to lag")
-            self._pool.ledger.add(self._schedule.fire(lag, slow))
+        if not self._lagging and (lag := self._schedule.find(["slow-store", "lagging-start"])):
+            if lag.kind == "slow-store":
+                slow = Faulted(process=worker.name, text="the store's writes begin to lag")
+                self._pool.ledger.add(self._schedule.fire(lag, slow))
             self._lagging = worker
             worker.attend(self._lag(worker, lag))
         if worker is self._lagging:
@@ -150,7 +165,7 @@ class Injector(Hooks):
         quiet = await worker.quiet()
         self._interrupt(fault, Killed(**worker.at(place), settled=quiet, quiet=quiet))
         worker.signalled = True
-        worker.child.signal(signal.Signals[fault.kind.upper()])
+        worker.child.signal(signal.Signals[(SIGNALS | STOPS)[fault.kind]])
         await asyncio.sleep(0.01)
         await worker.quiet()
 
@@ -161,12 +176,22 @@ class Injector(Hooks):
         self.rivals.append(rival := self._pool.launch(spawn, Operation("recover")))
         await until(lambda: rival.done or rival.blocked())
 
+    async def _not_waiting_for_model(self, worker: WorkerHandle) -> bool:
+        """An agent also sleeps while its request is on its way to the model, which this very loop
+        plays. If it still has not moved after the loop has had time to answer, it is not that."""
+        if not self._pool.service.plays_model:
+            return True
+        before = worker.child.sleeping()
+        for _ in range(_TURNS_TO_ANSWER):
+            await asyncio.sleep(0.0005)
+        return worker.child.sleeping() == before
+
     async def _lag(self, worker: WorkerHandle, fault: Fault) -> None:
         """Let the oldest write through only when the run can get no further without it."""
         self.settles_entries = False
         try:
             while not worker.done and not worker.blocked(self._pool.settings.deadline):
-                settled = await worker.quiet()
+                settled = await worker.quiet() and await self._not_waiting_for_model(worker)
                 if place := self._lag_crash:
                     kill = Killed(**worker.at(place), settled=False, quiet=False)
                     self._strike(worker, fault, kill)
