@@ -37,10 +37,11 @@ def sweep(crash_sweep, monkeypatch):
         monkeypatch.setenv("SSL_CERT_DIR", os.devnull)
         monkeypatch.syspath_prepend(EXAMPLES)
         app = import_module(name)
-        options["point"] = ["post-refunds/after", "post-messages/outage", *ALSO.get(name, ())]
+        sample = ["post-refunds/after", "post-messages/outage", *ALSO.get(name, ())]
         if hasattr(app, "answer"):
-            options["point"].append("reply/race")
+            sample.append("reply/race")
             options |= {"reply": partial(app.answer, "yes"), "reject": partial(app.answer, "no")}
+        options["point"] = os.environ.get("RESUME_SWEEP_POINT", "").split() or sample
         return crash_sweep(app.start, app.start, config=EXAMPLES / config, **options)
 
     yield run
