@@ -31,6 +31,8 @@ jobs:
           - {target: langchain, extras: langchain}
           - {target: google-adk, extras: google-adk}
           - {target: strands, extras: strands}
+          - {target: agno, extras: agno}
+          - {target: haystack, extras: haystack}
           - {target: openai-agents, extras: openai-agents, versions: -newest}
           - {target: pydantic-ai, extras: pydantic-ai, versions: -newest}
           - {target: llama-index/agent, extras: llama-index-agent, versions: -newest}

@@ -1,0 +1,31 @@
+"""Agno's rows of the matrix."""
+
+from resume_conformance import Target
+from resume_conformance.adapters.agent_target import agent_target
+from resume_conformance.adapters.agno.known_issues import KNOWN
+
+
+def resume_conformance_targets() -> list[Target]:
+    return [
+        _target("agent", "runs", "when a run ends or pauses (the default)"),
+        _target("tool-batch", "tool-batch", "after each batch of tools too"),
+    ]
+
+
+def _target(profile: str, checkpoint: str, when: str) -> Target:
+    return agent_target(
+        f"agno/{profile}",
+        "agno.agent:AgnoAgent",
+        f"An Agent with requires_confirmation tools on SqliteDb, saved {when}",
+        options={"checkpoint": checkpoint},
+        requires=("agno[openai,sqlite]>=3.0.0",),
+        calls={
+            "start": "agent.run(message, run_id=...)",
+            "recover": "agent.continue_run(run_id=...), unless the last run is paused",
+            "reply": "requirement.confirm() or reject(), then "
+            "agent.continue_run(run_id=..., requirements=requirements)",
+            "fork": 'agent.continue_run(run_id=..., continue_from="last_user", fork=True)',
+        },
+        known=KNOWN[profile],
+        env={"AGNO_TELEMETRY": "false"},
+    )
