@@ -16,6 +16,7 @@ class Obstacle:
     code: Literal[
         "node-gone",
         "task-changed",
+        "join-starved",
         "value-unreadable",
         "value-changed",
         "state-invalid",

@@ -14,7 +14,15 @@ PARKED_CODES = {
         "LV",
         "lost",
         "A waiting node no longer finds what it saved",
-        "Keep the node's name and the joins that lead to it until these threads have finished.",
+        "Keep the node's name, its `defer` and the joins that lead to it until these threads have "
+        "finished.",
+    ),
+    "join-starved": Code(
+        "LV",
+        "lost",
+        "A new join waits for a node that the thread is past",
+        "Keep the old edges until these threads have finished. Give the new branch nodes of its "
+        "own, to which only new threads are routed.",
     ),
     "value-unreadable": Code(
         "LV",
@@ -51,7 +59,7 @@ PARKED_CODES = {
         "LV",
         "unapproved",
         "A pending question no longer fits the rules of approval",
-        "Keep asking about the same tools until these threads have been answered.",
+        "Keep the same tools and allowed decisions until these threads have been answered.",
     ),
     "store-unreadable": Code(
         "LV",

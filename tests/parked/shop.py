@@ -175,6 +175,67 @@ def join_added_before_finished_branch():
     return gaining_a_join(note).add_node(ask).add_edge(START, "ask")
 
 
+def beside_a_check(joined, **settings):
+    builder = chain(note, ask).add_node("check", note).add_edge(START, "check")
+    builder.add_node(refund, **settings)
+    return builder.add_edge(["ask", "check"] if joined else "ask", "refund")
+
+
+@case("join-starved")
+def join_with_a_node_that_has_run():
+    return beside_a_check(joined=NEW)
+
+
+@case("join-starved")
+def join_with_a_new_branch():
+    return beside_a_check(joined=True) if NEW else chain(note, ask, refund)
+
+
+@case("join-starved")
+def join_with_a_task_that_finished_beside_it():
+    builder = chain(ask).add_node(note).add_edge(START, "note").add_node(refund)
+    return builder.add_edge(pick("ask", ["ask", "note"]), "refund")
+
+
+@case("unknown", harmed=True)
+def join_with_a_new_branch_of_a_router():
+    if not NEW:
+        return chain(note, ask, refund)
+    builder = chain(note, ask).add_node("check", note).add_node(refund)
+    builder.add_conditional_edges(START, lambda state: "check", ["check"])
+    return builder.add_edge(["ask", "check"], "refund")
+
+
+@case()
+def join_with_a_new_branch_to_come():
+    if not NEW:
+        return chain(ask, note, refund)
+    builder = chain(ask, note).add_node("check", lambda state: None).add_edge("ask", "check")
+    return builder.add_node(refund).add_edge(["note", "check"], "refund")
+
+
+@case()
+def join_after_a_join_that_is_full():
+    builder = chain(("a", note)).add_node("b", note).add_edge(START, "b").add_node("c", note)
+    builder.add_edge(["a", "b"], "c").add_node(ask).add_edge(START, "ask").add_node(refund)
+    return builder.add_edge(["c", "ask"], "refund")
+
+
+@case("task-changed")
+def waiting_node_deferred():
+    return chain(note).add_node(ask, defer=NEW).add_edge("note", "ask")
+
+
+@case("task-changed")
+def join_deferred():
+    return beside_a_check(joined=True, defer=NEW)
+
+
+@case("task-changed")
+def join_no_longer_deferred():
+    return beside_a_check(joined=True, defer=not NEW)
+
+
 @case()
 def graph_in_a_loop_at_breakpoint():
     def count(state):
@@ -420,6 +481,18 @@ def key_set_by_a_node_to_come():
 
 
 @case("unknown", harmed=True)
+def key_that_a_helper_might_set():
+    last = pick(refund, pay_in_currency)
+    return chain(("ask", lambda state: ask(state)), ("refund", last), schema=pick(State, Priced))
+
+
+@case()
+def key_that_a_helper_has_set_before():
+    helped = ("price", lambda state: set_currency(state))
+    return chain(ask, helped, pay_in_currency, schema=Priced)
+
+
+@case("unknown", harmed=True)
 def key_read_on_one_path():
     def decide(state):
         return Command(goto="refund" if interrupt("?") else "__end__")
@@ -514,6 +587,12 @@ def tool_gains_optional_arguments():
 @case("approval-changed", answer=REJECT)
 def approval_dropped():
     return agent(pay, pick("pay", "other"))
+
+
+@case("approval-changed", answer=REJECT)
+def decision_no_longer_allowed():
+    rule = pick(True, {"allowed_decisions": ["approve"]})
+    return create_agent(Model(), [pay], middleware=[HumanInTheLoopMiddleware({"pay": rule})])
 
 
 @case("unknown", answer=APPROVE, harmed=False)

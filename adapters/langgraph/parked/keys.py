@@ -50,10 +50,15 @@ def missing_keys(
                 and (other in waiting or node in source.reached(graph, [other]))
             ]  # fmt: skip
             for key, always in _keys_read(source.tree_of(reader)).items():
-                if key not in absent or any(keys is None or key in keys for keys in before):
+                if key not in absent or any(key in keys for keys in before if keys):
                     continue
                 text = f"reads the key {named(key)}, which the saved state lacks."
-                if always and node in sure:
+                if None in before:
+                    # A node whose result cannot be read may set it. If it did, a thread has had it.
+                    if key not in in_store:
+                        doubt = "No thread has had it, but an earlier node may set it."
+                        yield Obstacle("unknown", f"The node {named(node)} {text} {doubt}")
+                elif always and node in sure:
                     yield Obstacle("state-invalid", f"The node {named(node)} {text}")
                 elif key not in in_store:
                     yield Obstacle("unknown", f"On some paths, the node {named(node)} {text}")

@@ -11,7 +11,6 @@ from resume_conformance.adapters.langgraph.parked.saved import (
     NAMES_TARGETS,
     SENDS,
     START,
-    arrived_at,
     target_of,
     waiting_at,
 )
@@ -38,29 +37,20 @@ def doubts_of_its_end(graph: Graph, saved: CheckpointTuple) -> Iterator[Obstacle
         yield Obstacle("unknown", text)
 
 
-def gone(graph: Graph, saved: CheckpointTuple) -> Iterator[Obstacle]:
-    waiting = set(waiting_at(saved.checkpoint))
-    joins = {
-        c for c, v in saved.checkpoint["channel_values"].items() if _is_join(c) and arrived_at(v)
-    }
+def awaited(saved: CheckpointTuple) -> set[str]:
+    nodes = set(waiting_at(saved.checkpoint))
     # A parallel task that has finished has already said where to go on.
     for _, channel, value in saved.pending_writes or ():
         if channel == SENDS:
-            waiting.add(target_of(value))
+            nodes.add(target_of(value))
         elif channel.startswith("branch:to:"):
-            waiting.add(channel.rpartition(":")[2])
-        elif _is_join(channel):
-            joins.add(channel)
-    for node in sorted(waiting - {START, "__end__", *graph.nodes}):
+            nodes.add(channel.rpartition(":")[2])
+    return nodes
+
+
+def gone(graph: Graph, saved: CheckpointTuple) -> Iterator[Obstacle]:
+    for node in sorted(awaited(saved) - {START, "__end__", *graph.nodes}):
         yield Obstacle("node-gone", f"The node {named(node)} is gone.")
-    for join in sorted(joins - set(graph.channels)):
-        _, starts, end = join.split(":")
-        text = f"The join of {', '.join(map(named, starts.split('+')))} into {named(end)} is gone"
-        others = (c.split(":") for c in graph.channels if _is_join(c))
-        if any(e == end or s == starts for _, s, e in others):
-            yield Obstacle("node-gone", f"{text}, and the new one misses what has arrived.")
-        elif end not in waiting:
-            yield Obstacle("unknown", f"{text}, after a branch had arrived.")
 
 
 def unmatched(saved: CheckpointTuple, tasks: Sequence[PregelTask]) -> Iterator[Obstacle]:
@@ -90,7 +80,3 @@ def unmatched(saved: CheckpointTuple, tasks: Sequence[PregelTask]) -> Iterator[O
 def afresh(node: str) -> Obstacle:
     text = f"The node {named(node)} starts afresh, without its saved answers or work."
     return Obstacle("task-changed", text)
-
-
-def _is_join(channel: str) -> bool:
-    return channel.startswith("join:")

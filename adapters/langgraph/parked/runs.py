@@ -26,6 +26,7 @@ _STOCK_SAVERS = ("SqliteSaver", "PostgresSaver", "InMemorySaver")
 class LangGraphRuns:
     checked: Sequence[str] = (
         "the nodes at which each unfinished thread waits, also inside sub-graphs",
+        "the joins ahead of it",
         "its saved values",
         "its state against the new schema",
         "its pending tool calls",
@@ -38,7 +39,7 @@ class LangGraphRuns:
         self.packages: Sequence[str] = ["langgraph", "langgraph-checkpoint", self._store.package]
         self.not_checked: Sequence[str] = [
             "what nodes, routers and tools do when they run, such as asking other questions",
-            "where the new edges lead, and the input schemas of later nodes",
+            "new nodes that a thread is already past, and the input schemas of later nodes",
             "the types of a TypedDict's values",
             "finished threads, and the checkpoints before a thread's newest",
         ]

@@ -145,7 +145,11 @@ def arrived_at(join: Any) -> list[str]:
     return list(names.content if isinstance(names, Saved) else names)
 
 
+def is_join(channel: str) -> bool:
+    return channel.startswith("join:")
+
+
 def is_full_join(channel: str, value: Any) -> bool:
-    if not channel.startswith("join:"):
+    if not is_join(channel):
         return False
     return set("+".join(arrived_at(value)).split("+")) == set(channel.split(":")[1].split("+"))

@@ -13,7 +13,7 @@ from langgraph.pregel import Pregel
 from langgraph.types import PregelTask, StateSnapshot
 
 from resume_conformance import Obstacle
-from resume_conformance.adapters.langgraph.parked import keys, nodes, source, tools
+from resume_conformance.adapters.langgraph.parked import joins, keys, nodes, source, tools
 from resume_conformance.adapters.langgraph.parked.loading import Graph
 from resume_conformance.adapters.langgraph.parked.saved import SENDS, Unloadable, waiting_at
 from resume_conformance.adapters.langgraph.parked.values import changes
@@ -40,8 +40,13 @@ class Thread:
         if saved is None or not (nodes.waits(saved) or nodes.is_ambiguous(saved)):
             return None
         self.is_unfinished |= nodes.waits(saved)
-        if gone := list(nodes.gone(graph, saved)):
-            return gone
+        awaited = nodes.awaited(saved)
+        if unfit := [
+            *nodes.gone(graph, saved),
+            *joins.gone(graph, saved, awaited),
+            *(joins.deferral_changed(graph, saved, awaited) if nodes.waits(saved) else ()),
+        ]:
+            return unfit
         loaded = _read(lambda: self.real.get_tuple(config))
         assert loaded
         try:
@@ -57,14 +62,17 @@ class Thread:
             return [*changed, Obstacle("state-invalid", text)]
         if not snapshot.tasks and not nodes.waits(saved):
             return list(nodes.doubts_of_its_end(graph, saved)) or None
+        running = [t for t in snapshot.tasks if t.name in snapshot.next or t.interrupts or t.error]
+        done = {task.name for task in snapshot.tasks if task not in running}
+        to_run = {task.name for task in running} | (awaited & set(graph.nodes)) - done
         found = [
             *nodes.unmatched(saved, snapshot.tasks),
+            *joins.never_full(graph, saved, to_run),
             *self._changed_values(graph, saved, loaded, snapshot),
             *self._key_obstacles(graph, loaded, snapshot),
         ]
-        for task in snapshot.tasks:
-            if task.name in snapshot.next or task.interrupts or task.error:
-                found += self._task_obstacles(graph, namespace, loaded, snapshot, task)
+        for task in running:
+            found += self._task_obstacles(graph, namespace, loaded, snapshot, task)
         return found
 
     def _config(self, namespace: str) -> RunnableConfig:

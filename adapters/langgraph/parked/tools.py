@@ -89,6 +89,12 @@ def approval_obstacles(
                     f"The pending tool {named(name)} now needs a decision that was not asked for."
                 )
                 yield Obstacle("approval-changed", text)
+        for offer in question.get("review_configs", ()):
+            offered, name = offer["allowed_decisions"], offer["action_name"]
+            allowed = rules[name]["allowed_decisions"] if name in rules else offered
+            if refused := ", ".join(named(kind) for kind in offered if kind not in allowed):
+                text = f"The question about {named(name)} offered {refused}, now an error."
+                yield Obstacle("approval-changed", text)
 
 
 def _tool_nodes(graph: Graph, nodes: Any) -> list[ToolNode]:
