@@ -73,9 +73,12 @@ def explain_framework(
     if framework.causes:
         sheet.heading(f"{framework.name}: {counted(len(framework.causes), 'cause')}, worst first")
     for cause in framework.causes:
-        ids = short_list([standing.id for standing, _ in cause.affects])
-        seen = " (published)" if cause.affects[0][0].published else ""
-        _print_in_full(sheet, cause.example, f"Affects{seen}: {ids}", every)
+        affects = (
+            f"{label}: {short_list(ids)}"
+            for label, published in (("Affects", False), ("Affects (published)", True))
+            if (ids := [s.id for s, _ in cause.affects if bool(s.published) == published])
+        )
+        _print_in_full(sheet, cause.example, ". ".join(affects), every)
     own = {standing.id for standing in framework.set_ups}
     print_errors(sheet, tuple(t for row in rows if row.target.id in own for t in row.trials))
 

@@ -18,6 +18,7 @@ from resume_conformance.reports.matrix import (
     rows_of,
 )
 from resume_conformance.reports.own_program import headlines, plain_notes, totals
+from resume_conformance.reports.published import part_run_note
 from resume_conformance.reports.questions import QUESTIONS, Answer, answers_of
 from resume_conformance.reports.results import Results, Verdict
 from resume_conformance.reports.text import (
@@ -63,7 +64,8 @@ def render_markdown(results: Results) -> str:
         sweeps = [row for row in rows if is_own_program(row.target.id)]
         blocks += (escape(line) for row in sweeps for line in headlines(row, results.complete))
         if others := [row for row in rows if not is_own_program(row.target.id)]:
-            blocks += [answers_table(others), matrix_table(others), legend(others)]
+            blocks += filter(None, [answers_table(others), escape(part_run_note(others))])
+            blocks += [matrix_table(others), legend(others)]
     else:
         blocks.append("No trial was run.")
     blocks += [f"Note: {escape(note)}" for note in results.notes]

@@ -23,6 +23,7 @@ from resume_conformance.reports.matrix import (
     short_list,
 )
 from resume_conformance.reports.own_program import headlines, plain_notes
+from resume_conformance.reports.published import part_run_note
 from resume_conformance.reports.questions import QUESTIONS, Answer, Kind, answers_of
 from resume_conformance.reports.results import Results, Verdict
 from resume_conformance.reports.text import printable, versions_text
@@ -125,6 +126,7 @@ def _print_answers(sheet: Sheet, rows: list[Row]) -> None:
         ),
     }
     sheet.say(" ".join(text for text, needed in keys.items() if needed), "dim")
+    sheet.say(part_run_note(rows), "yellow")
 
 
 def _answer_text(answer: Answer) -> Text:

@@ -8,12 +8,16 @@ from support import ROOT
 
 from resume_conformance.harness.cli.main import main
 from resume_conformance.harness.planning.selection import select_scenarios
+from resume_conformance.reports.console import Sheet
+from resume_conformance.reports.explain import explain_framework
 from resume_conformance.reports.frameworks import frameworks_of
+from resume_conformance.reports.markdown import render_markdown
 from resume_conformance.reports.matrix import rows_of
 from resume_conformance.reports.output import write_reports
 from resume_conformance.reports.published import load_published, with_published
 from resume_conformance.reports.shipped_code import recipes_of, shipped_code
 from resume_conformance.reports.standing import standings_of
+from resume_conformance.reports.terminal import summary
 
 FINE = {"EO": "pass", "CO": "pass", "LV": "pass"}
 
@@ -48,6 +52,39 @@ def test_asking_less_is_no_way_to_be_the_best(make):
     assert framework.best.id == "acme/plain"
     assert not any(standing.harmless for standing in framework.set_ups)
     assert frameworks_of(own)[0].best.id == "acme/part"
+
+
+@pytest.mark.parametrize(("ran", "kind"), [("fine", "unjudged"), ("doubles", "no")])
+def test_a_published_yes_is_undone_only_by_running_its_scenario(make, ran, kind):
+    whole = standings(
+        make,
+        make.trial("fine", "acme/a", **FINE),
+        make.trial("doubles", "acme/a", code="effect-doubled", **FINE | {"EO": "fail"}),
+    )
+    own = standings(make, make.trial(ran, "acme/a", **FINE))
+    [twice, *others] = with_published(own, whole)[0].answers
+    assert twice.kind == kind
+    assert ("Published: Yes" in twice.headline) == (kind == "unjudged")
+    assert [said.kind for said in others] == ["no", "no"]
+
+
+def test_the_terminal_and_markdown_say_that_only_some_scenarios_ran(make):
+    [row] = (standing for standing in load_published() if standing.id == "langgraph/sync")
+    trials = [make.trial(scenario, row.id, **FINE) for scenario in row.verdicts]
+    for ran, is_part in ((trials, False), (trials[:1], True)):
+        results = make.results(*ran)
+        for text in (summary(results, width=100, color=False), render_markdown(results)):
+            assert ("Only some scenarios ran on langgraph/sync" in text) == is_part
+
+
+def test_explain_tells_a_cause_seen_here_from_a_published_one(make):
+    here, there = (
+        standings(make, make.trial("a", name, code="effect-doubled", **FINE | {"EO": "fail"}))[0]
+        for name in ("acme/here", "acme/there")
+    )
+    every, sheet = [here, replace(there, published="2026-01-01")], Sheet(100, False)
+    explain_framework(sheet, frameworks_of(every)[0], [], every)
+    assert "Affects: acme/here. Affects (published): acme/there" in str(sheet)
 
 
 def test_published_answers_are_only_in_the_page(tmp_path, make):
