@@ -26,7 +26,7 @@ class Tiny(Engine):
             with open(os.environ["RECOVERIES"], "a") as count:
                 count.write("x")
                 forgets = count.tell() % 4 == 0
-        return self.start(run) if forgets else super().recover(run)
+        return self.begin() if forgets else super().recover(run)
 
 def resume_conformance_targets():
     return [Target("tiny/one", "conftest:Tiny", requires=["tiny>=1.9"])]

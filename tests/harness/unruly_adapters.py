@@ -113,12 +113,12 @@ class SkipsThenExits(SkipsOnce):
 
 class Regresses(Engine):
     def recover(self, run):
-        return self.start(run) if os.environ.get("REGRESS") else super().recover(run)
+        return self.begin() if os.environ.get("REGRESS") else super().recover(run)
 
 
 class SeedBound(Engine):
     def recover(self, run):
-        return self.start(run) if os.environ.get("PYTHONHASHSEED") == "2" else super().recover(run)
+        return self.begin() if os.environ.get("PYTHONHASHSEED") == "2" else super().recover(run)
 
 
 def resume_conformance_targets():
