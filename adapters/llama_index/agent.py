@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from llama_index.core.agent.workflow import FunctionAgent
+from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent
 from llama_index.core.tools import FunctionTool
 from llama_index.core.utils import get_tokenizer
 from llama_index.llms.openai_like import OpenAILike
@@ -46,20 +46,35 @@ class Answer(HumanResponseEvent):
 
 
 class LlamaIndexAgent(AgentAdapter):
-    supports = frozenset({"streaming"})
+    supports = frozenset({"streaming", "handoff", "typed-state", "cancel"})
     lacks: Mapping[Ability, str] = {
         "edited-arguments": "the tool itself asks, so an edit would be the application's own code",
         "sub-agent": "an agent that runs inside a tool keeps a context of its own, which the outer "
         "one does not save",
         "breakpoint": "an agent pauses only where a tool waits for an event",
+        "fork": "the application chooses the snapshot from which a run starts",
+        "retries": "an agent's steps take no retry policy",
         "named-start": "no id finds a snapshot, so a second start is another run",
         "concurrent-replies": "storage is left to the application",
-        "write-faults": "storage is left to the application",
+        **dict.fromkeys(
+            ("write-faults", "damage-store", "erase-store"), "storage is left to the application"
+        ),
     }
 
     def open(self, run: AgentRun) -> None:
         llm = llm_of(run)
-        self.agent = FunctionAgent(llm=llm, tools=[*map(_tool, run.tools)], streaming=run.streaming)
+
+        def agent(tools: Sequence[Tool], **names: Any) -> FunctionAgent:
+            offered: list[Any] = [*map(_tool, tools)]
+            return FunctionAgent(llm=llm, tools=offered, streaming=run.streaming, **names)
+
+        self.agent: FunctionAgent | AgentWorkflow
+        if mate := run.teammate:
+            first = agent(run.tools, name="first", description="Takes an order.")
+            second = agent(mate.tools, name=mate.name, description=mate.description)
+            self.agent = AgentWorkflow([first, second], root_agent="first")
+        else:
+            self.agent = agent(run.tools)
         self.saved = run.store / "snapshot.json"
 
     async def start(self, run: AgentRun) -> Outcome:

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 from resume_conformance.adapters.reference.targets import (
@@ -35,15 +36,25 @@ def main(args: argparse.Namespace) -> int:
         sound = []
         for reference in references:
             own = [scenario for scenario in SCENARIOS.values() if scenario.kind == reference.kind]
-            faults = list(_reference_faults(runner, reference, own))
-            sound.append(_told(reference, f"passes all {len(own)} scenarios", faults))
+            faults = list(_reference_faults(runner, reference, [s for s in own if _can_run(s)]))
+            count = sum(map(_can_run, own))
+            claim = f"passes all {count} scenarios"
+            claim += f" ({len(own) - count} more need the mcp package)" * (count < len(own))
+            sound.append(_told(reference, claim, faults))
         for control in CONTROLS:
             target = control.target
             properties = dict.fromkeys(f[:2] for found in control.trips.values() for f in found)
+            if not any(_can_run(SCENARIOS[id_]) for id_ in control.trips):
+                print(f"{'skip':<6}{target.id:<31} needs the mcp package")
+                continue
             faults = list(_control_faults(runner, target, control))
             sound.append(_told(target, f"fails {', '.join(properties)}", faults))
     print("The harness is sound." if all(sound) else "The harness is NOT sound on this machine.")
     return 0 if all(sound) else 1
+
+
+def _can_run(scenario: Scenario) -> bool:
+    return not scenario.workflow.mcp or bool(find_spec("mcp"))
 
 
 def _told(target: Target, claim: str, faults: list[str]) -> bool:
@@ -67,6 +78,8 @@ def _reference_faults(runner: TrialRunner, reference: Target, own: list[Scenario
 
 def _control_faults(runner: TrialRunner, target: Target, control: Control) -> Iterator[str]:
     for scenario, expected in control.trips.items():
+        if not _can_run(SCENARIOS[scenario]):
+            continue
         trial = runner.run(target, SCENARIOS[scenario])
         if not {f"{f.property} {f.code}" for f in trial.findings}.issuperset(expected):
             yield f"{scenario}: expected {', '.join(expected)}, and got {_shown(trial)}"
