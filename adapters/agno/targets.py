@@ -18,7 +18,8 @@ def _target(profile: str, checkpoint: str, when: str) -> Target:
         "agno.agent:AgnoAgent",
         f"An Agent with requires_confirmation tools on SqliteDb, saved {when}",
         options={"checkpoint": checkpoint},
-        requires=("agno[openai,sqlite]>=3.0.0",),
+        # Older releases import greenlet through SQLAlchemy, and do not require it.
+        requires=("agno[openai,sqlite]>=3.0.0", "greenlet>=3.5.6"),
         calls={
             "start": "agent.run(message, run_id=...)",
             "recover": "agent.continue_run(run_id=...), unless the last run is paused",

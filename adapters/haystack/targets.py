@@ -26,7 +26,8 @@ def resume_conformance_targets() -> list[Target]:
             "haystack/agent",
             "haystack.agent:SavedMessages",
             "An Agent whose messages the application saves after each run",
-            requires=(*_REQUIRES, "httpx"),  # Older releases import it, and do not require it.
+            # Older releases import httpx, and do not require it.
+            requires=(*_REQUIRES, "httpx>=0.28.1"),
             calls={"start": "agent.run([*saved, message])"},
             known=KNOWN,
             user_must=("Save the messages after each run, and check its exit_reason.",),
