@@ -106,7 +106,8 @@ class Requested(TypedEvent, tag="request"):
     value without its generated ids. `ids` has those ids, and `issued` those of the response.
     `of_run` names the fields that hold the run's id. `resource` is the path of a PUT or DELETE.
 
-    `route` is the number of the config's route that it matched, from 1. `applied` is the `seq` of
+    `route` is the number of the config's route that it matched, from 1. `takes_key` is False for
+    a service that is known to take none. `applied` is the `seq` of
     its effect, and `repeats` that of the request whose stored response it got. `status` is the
     error that it got, and `refusal` the service's own reason for that. Of a model's call, `script`
     says what the script lacked, and `single` that it forbade parallel tool calls.
@@ -118,6 +119,7 @@ class Requested(TypedEvent, tag="request"):
     site: str = ""
     treated_as: Literal["effect", "repeatable", "read"] = "effect"
     route: int = 0
+    takes_key: bool = True
     fields: dict[str, str] = {}
     shape: dict[str, str] = {}
     ids: dict[str, tuple[str, ...]] = {}

@@ -2,18 +2,20 @@
 
 import argparse
 import asyncio
+import os
 import shlex
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from typing import Any
 
+from resume_conformance.harness.checkers.sweep import clean, own_faults
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.template import Template
 from resume_conformance.harness.recording.redact import Redactor
-from resume_conformance.harness.sweep import printed, summary
+from resume_conformance.harness.sweep import first_config, printed, summary
 from resume_conformance.harness.sweep.options import (
     COMMANDS,
     DEFAULT_OUT,
@@ -22,15 +24,19 @@ from resume_conformance.harness.sweep.options import (
     flag_of,
     resolve_options,
 )
+from resume_conformance.harness.sweep.points import clean_point
 from resume_conformance.harness.sweep.program.jobs import WORKER
 from resume_conformance.harness.sweep.program.parts import Program
+from resume_conformance.harness.sweep.program.starts import Starts
 from resume_conformance.harness.sweep.progress import Lines
+from resume_conformance.harness.sweep.runner import Runner
 from resume_conformance.harness.sweep.sweeper import Sweeper
 from resume_conformance.reports.errors import InputError
+from resume_conformance.reports.files import write_atomically
 from resume_conformance.reports.output import check_writable, write_reports
 
 _STARTUP_LIMIT = 60
-_TYPES: dict[str, Callable[[str], object]] = {"PORT": int, "SECONDS": float}
+_TYPES: dict[str, Callable[[str], object]] = {"PORT": int, "COUNT": int, "SECONDS": float}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,6 +52,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             takes = {"action": action, "metavar": flag.value, "type": _TYPES.get(flag.value, str)}
         parser.add_argument(flag_of(name), dest=name, help=flag.help, **takes)
     parser.add_argument(
+        "--init", action="store_true", help=f"draft {first_config.FILE_NAME} from one run"
+    )
+    parser.add_argument(
         "-v", action="store_true", help="show each history and all output as it happens"
     )
 
@@ -53,52 +62,103 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     if args.config is not None and not args.config.strip():
         raise InputError("--config is empty. Give it a value.")
-    options = resolve_options(args.config, {name: getattr(args, name) for name in FLAGS})
-    check_writable(out := Path(options.out or DEFAULT_OUT))
-    with closing(lines := Lines(redact := Redactor(), each_point=True)):
-        program = Program(options, redact, echo=lines.say if args.v else None)
+    given = {name: getattr(args, name) for name in FLAGS}
+    if args.init and not (args.recover or args.serve or args.config):
+        # Many programs go on by being run again.
+        given["recover"] = args.start
+    options = resolve_options(args.config, given)
+    if not args.init:
+        check_writable(Path(options.out or DEFAULT_OUT))
+    with closing(lines := Lines(redact := Redactor(), each_point=not args.init)):
+        program = Program(
+            options, redact, echo=lines.say if args.v else None, is_drafting=args.init
+        )
+        out = Path(options.out or DEFAULT_OUT)
         try:
-            return asyncio.run(_sweep(program, out, _rerun(args, redact, out), lines))
+            return asyncio.run(
+                _stoppable(
+                    _init(program, lines)
+                    if args.init
+                    else _sweep(program, out, _rerun(args, redact, out), lines)
+                )
+            )
         except TrialError as problem:
             lines.say(f"Not tested: {redact.output(str(problem))}")
             return summary.UNTESTED
 
 
-async def _sweep(program: Program, out: Path, rerun: Callable[[str], str], lines: Lines) -> int:
-    template, stopped_by = Template(sys.executable, {}, None), list[int]()
-    sweeper = Sweeper(program, [template], rerun, lines)
-
-    async def sweep() -> None:
-        await template.load([f"{WORKER}.jobs"], [], [], _STARTUP_LIMIT)
-        await sweeper.sweep()
+async def _stoppable(work: Coroutine[Any, Any, int]) -> int:
+    """SIGTERM and SIGHUP end it as Ctrl-C does. Under nohup, SIGHUP stays ignored."""
+    task, stopped_by = asyncio.ensure_future(work), list[int]()
 
     def stop(number: int) -> None:
         if not stopped_by:
             stopped_by.append(number)
             task.cancel()
 
-    task = asyncio.ensure_future(sweep())
-    # Under nohup, SIGHUP stays ignored.
-    for number in (
-        n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN
-    ):
-        asyncio.get_running_loop().add_signal_handler(number, stop, number)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(number, stop, number)
     try:
-        await task
+        return await task
     except asyncio.CancelledError:
         if not stopped_by:
             raise
-    finally:
-        template.close()
-        # Also after Ctrl-C or a signal, so that the points that have run are not lost.
-        if (results := sweeper.outcome.results()).trials:
-            write_reports(results, out)
-            errors = sweeper.outcome.errors
-            log = printed.write_log(errors, program.redact) if errors else None
-            lines.close()
-            for line in ["", *summary.summary(results, out, errors, log).splitlines()]:
-                lines.say(line)
-    return 128 + stopped_by[0] if stopped_by else summary.exit_status(results)
+        return 128 + stopped_by[0]
+
+
+@asynccontextmanager
+async def _template() -> AsyncIterator[Template]:
+    with closing(template := Template(sys.executable, {}, None)):
+        await template.load([f"{WORKER}.jobs"], [], [], _STARTUP_LIMIT)
+        yield template
+
+
+async def _init(program: Program, lines: Lines) -> int:
+    _check_absent(file := Path(first_config.FILE_NAME))
+    async with _template() as template:
+        played = await Runner(program, Starts([template], cold=True)).play(clean_point(False))
+    lines.on_clean(played.trace)
+    failed = played.broken or (not played.trace.finished and clean.flaw(played.trace, True))
+    # A run that fails at a drafted tool call is mended in the draft.
+    if not failed or played.trace.requests:
+        _check_absent(file)
+        write_atomically(file, first_config.drafted(played.run).encode(errors="backslashreplace"))
+        lines.say(f"Wrote {file}. Read it, and then run: resume-conformance sweep --config {file}")
+    for line in [
+        *(
+            [f"Not tested: {next(iter(failed.reasons.values()), 'the run failed.')}"]
+            if failed
+            else []
+        ),
+        *(f"{found.message}. {found.advice}" for found in own_faults.blocked(played.trace)),
+        *(f"{name} printed:\n{text}" for name, text in played.errors().items() if failed),
+    ]:
+        for each in line.splitlines():
+            lines.say(each)
+    return summary.UNTESTED if failed else summary.SAFE
+
+
+def _check_absent(file: Path) -> None:
+    if os.path.lexists(file):
+        raise InputError(f"{file} exists, and --init never replaces a file. Move it first.")
+
+
+async def _sweep(program: Program, out: Path, rerun: Callable[[str], str], lines: Lines) -> int:
+    async with _template() as template:
+        sweeper = Sweeper(program, [template], rerun, lines)
+        try:
+            await sweeper.sweep()
+        finally:
+            # Also after Ctrl-C or a signal, so that the points that have run are not lost.
+            if (results := sweeper.outcome.results()).trials:
+                write_reports(results, out)
+                errors = sweeper.outcome.errors
+                log = printed.write_log(errors, program.redact) if errors else None
+                lines.close()
+                for line in ["", *summary.summary(results, out, errors, log).splitlines()]:
+                    lines.say(line)
+    return summary.exit_status(results)
 
 
 def _rerun(args: argparse.Namespace, redact: Redactor, out: Path) -> Callable[[str], str]:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from resume_conformance.harness.mock.routes import (
     READS,
     Model,
     ModelTurn,
+    Process,
     Route,
     ServiceConfig,
     Table,
@@ -22,16 +24,27 @@ from resume_conformance.harness.mock.routes import (
 )
 from resume_conformance.reports.errors import InputError, suggest
 
-_PATH = re.compile(rf"(?:([A-Za-z]+)\s+)?(/[^\s?#]*)|{MAIL}", re.IGNORECASE)
+_PATH = re.compile(rf"(?:([A-Za-z]+)\s+)?(/[^\s?#]*)|{MAIL}|MCP \S+", re.IGNORECASE)
 _CHOICES = {
     "repeatable": 'true, false or "after-crash"',
     "may-be-lost": '"after-crash"',
     "key-scope": '"route" or "service"',
 }
+_JSON_TYPES = ("string", "integer", "number", "boolean", "object", "array")
 _OF_KEYS = ("key-header", "key-field", "saved-time")
 _OF_REPEATS = ("ignores-keys", "idempotent", "repeatable", "may-be-lost")
 _OF_EFFECTS = (*_OF_KEYS, *_OF_REPEATS, "times", "needs-approval", "undoes", "any-order")
-_OF_HTTP = (*_OF_KEYS, "status", "response", "stream", "lists", "upstream", "idempotent")
+_OF_HTTP = (
+    *_OF_KEYS,
+    "status",
+    "response",
+    "stream",
+    "lists",
+    "upstream",
+    "idempotent",
+    "host",
+    "tool",
+)
 
 C = TypeVar("C", bound=ServiceConfig)
 T = TypeVar("T", bound=Table)
@@ -49,6 +62,10 @@ def config_from(data: Mapping[str, Any], source: str, kind: type[C]) -> C:
                     f"({earlier.name}) takes its calls. Put it first, or join the two."
                 )
         routes.append(route)
+    if processes := _tables(table, "process", "[[process]]", source):
+        table["process"] = [
+            msgspec.to_builtins(_convert(p, Process, place)) for p, place in processes
+        ]
     model = table.pop("model", {})
     if not isinstance(model, Mapping):
         raise InputError(f"{source}: model must hold turns, each headed [[model.turn]].")
@@ -83,12 +100,16 @@ def _tables(
 
 def _route(table: dict[str, Any], place: str) -> Route:
     route = _convert(table, Route, place)
-    paths = {"path": route.path, "lists": route.lists or "/", "undoes": route.undoes or "/"}
+    paths = {
+        "path": route.path or "/" * bool(route.tool),
+        "lists": route.lists or "/",
+        "undoes": route.undoes or "/",
+    }
     for name, path in paths.items():
-        if not _PATH.fullmatch(path.strip()):
+        if not _PATH.fullmatch(path.strip()) or (name != "undoes" and path.startswith("MCP ")):
             raise InputError(
                 f'{place}: {name} must look like "POST /v1/charges" or "/orders/*", '
-                "with no host and no query."
+                "with no query. A host goes in `host`."
             )
     if not 200 <= route.status <= 599:
         raise InputError(f"{place}: status must be from 200 to 599, not {route.status}.")
@@ -101,10 +122,17 @@ def _route(table: dict[str, Any], place: str) -> Route:
     for names, why in _inapplicable(route):
         if given := [name for name in names if name in table]:
             raise InputError(f"{place}: {' and '.join(given)} cannot apply, since {why}")
-    scheme, _, address = route.upstream.rstrip("/").partition("://")
-    if route.upstream and not (scheme == "http" and loopback_address(address) and route.pattern):
+    if not re.fullmatch(r"[\w.*-]*", route.host):
+        raise InputError(f'{place}: host must look like "api.example.com", with no scheme or port.')
+    for kind in set(route.arguments.values()) - set(_JSON_TYPES):
         raise InputError(
-            f'{place}: upstream must be a loopback address, as "http://127.0.0.1:8420".'
+            f"{place}: {kind[:80]!r} is no argument's type. Use one of {', '.join(_JSON_TYPES)}."
+        )
+    scheme, is_url, address = route.upstream.rstrip("/").partition("://")
+    if is_url and not (scheme == "http" and loopback_address(address)):
+        raise InputError(
+            f'{place}: upstream must be a loopback address, as "http://127.0.0.1:8420", or the '
+            "name of a process."
         )
     _check_json([route.response, route.stream], f"{place}: the response")
     varies = (route.varies,) if isinstance(route.varies, str) else route.varies
@@ -125,6 +153,8 @@ def _inapplicable(route: Route) -> list[tuple[tuple[str, ...], str]]:
             _OF_EFFECTS,
             f"{no_effects}: a {route.method} is a read. If it does act, add effect = true.",
         ),
+        (not route.tool, ("arguments",), "they are those of an MCP tool. Add tool."),
+        (route.tool, ("stream", "lists", "status"), f"a tool answers with its response. {remove}"),
         (route.ignores_keys, _OF_KEYS, f"this route ignores keys. {remove}"),
         (route.repeatable is True, ("may-be-lost", "undoes"), f"it is repeatable. {remove}"),
     ]
@@ -132,8 +162,12 @@ def _inapplicable(route: Route) -> list[tuple[tuple[str, ...], str]]:
 
 
 def _shadows(earlier: Route, later: Route) -> bool:
-    covered = earlier.wildcards(later.method, later.pattern) is not None
-    return covered and earlier.contains in later.contains
+    method = later.method or "POST" * bool(later.tool)
+    covered = earlier.wildcards(method, later.pattern) is not None or earlier.pattern == "/**"
+    covered &= "**" not in later.pattern or "**" in earlier.pattern
+    narrower = earlier.tool not in ("", later.tool) or earlier.method not in ("", method)
+    same_host = fnmatchcase(later.host, earlier.host or "*")
+    return covered and same_host and not narrower and earlier.contains in later.contains
 
 
 def _turn(table: dict[str, Any], place: str) -> ModelTurn:

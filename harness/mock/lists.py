@@ -17,25 +17,38 @@ _STRIPES_LIMIT = 10
 _TEXTS = re.compile(r"metadata|.*(description|descriptor|name|phone|postal_code|_id)")
 
 
-def listed(read: Request, effects: Sequence[Request], like_stripe: bool) -> Page:
+def listed(read: Request, effects: Sequence[Request]) -> Page:
     """The effects of the listed route that fit the query, and the read's own wildcards."""
     route, own = Route(path=read.route.lists), read.route.wildcards(read.method, read.path)
-    found = []
-    for effect in effects:
+    found, own = [], own if read.route_number else ()
+    for effect in (effect for effect in effects if effect.host == read.host):
         theirs = route.wildcards(effect.method, effect.path)
         if theirs is not None and (theirs == own or len(theirs) != len(own or ())):
             found.append((effect, _flat(effect.fields) | {"id": effect.response_id}))
     query = _flat({n[1:]: v for n, v in read.fields.items() if n.startswith(QUERY)})
     wanted = {name: v for name, v in query.items() if any(name in fields for _, fields in found)}
-    items = [_item(e, like_stripe) for e, fields in found if wanted.items() <= fields.items()]
-    items, more = _page(items[::-1], query) if like_stripe else (items, False)
+    items = [resource_of(e) for e, fields in found if wanted.items() <= fields.items()]
+    items, more = _page(items[::-1], query) if read.like_stripe else (items, False)
     return {"object": "list", "url": read.path, "has_more": more, "data": items}
 
 
 def written(value: object, request: Request) -> str:
-    """A response as text, with the id that the request was given."""
+    """A response as text, with the id, number and path of its request."""
     text = value if isinstance(value, str) else json.dumps(value)
-    return text.replace("{id}", request.response_id)
+    text = text.replace('"{number}"', "{number}").replace("{number}", str(request.number))
+    return text.replace("{id}", request.response_id).replace(
+        "{path}", json.dumps(request.path)[1:-1]
+    )
+
+
+def made_at(read: Request, effects: Sequence[Request]) -> Request | None:
+    """The effect that made the resource at this path, which ends in its id or number."""
+    parent, _, last = read.path.rstrip("/").removesuffix(".json").rpartition("/")
+    for effect in (effect for effect in effects if effect.host == read.host):
+        is_numbered = "{number}" in str(effect.route.response) and effect.path == parent
+        if last == effect.response_id or (is_numbered and last == str(effect.number)):
+            return effect
+    return None
 
 
 def body_of(request: Request) -> Any:
@@ -70,8 +83,13 @@ def _flat(fields: dict[str, str]) -> dict[str, str]:
     return {name.replace("[", ".").replace("]", ""): value for name, value in fields.items()}
 
 
-def _item(effect: Request, like_stripe: bool) -> Page:
-    sent = _typed(body_of(effect)) if like_stripe and effect.document is None else body_of(effect)
+def resource_of(effect: Request) -> Page:
+    """What was sent, with what the route answers. Twilio's `To` comes back as `to`."""
+    sent = body_of(effect)
+    if effect.document is None and effect.like_stripe:
+        sent = _typed(sent)
+    elif effect.document is None and effect.rule:
+        sent = {re.sub(r"\B(?=[A-Z])", "_", name).lower(): value for name, value in sent.items()}
     parts = sent, json.loads(written([effect.route.response], effect))[0]
     merged = {name: v for part in parts if isinstance(part, dict) for name, v in part.items()}
     return merged | {"id": effect.response_id}

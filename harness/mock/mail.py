@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import ssl
 from email import message_from_bytes, policy
 
 from aiosmtpd.smtp import SMTP, AuthResult, Envelope, Session
@@ -15,13 +16,14 @@ from resume_conformance.harness.mock.service import Service
 logging.getLogger("mail.log").disabled = True
 
 
-def mail_protocol(service: Service) -> SMTP:
+def mail_protocol(service: Service, starttls: ssl.SSLContext | None) -> SMTP:
     """Any login is accepted."""
     return SMTP(
         _Handler(service),
         hostname="localhost",
         data_size_limit=MAX_BODY_BYTES,
         enable_SMTPUTF8=True,
+        tls_context=starttls,
         auth_require_tls=False,
         authenticator=lambda *_: AuthResult(success=True),
     )
@@ -48,7 +50,7 @@ class _Handler:
             "subject": str(mail.get("Subject", "")),
             "text": text,
         }
-        number, route = self._service.config.route_for(MAIL, "", " ".join(fields.values()))
+        number, route = self._service.config.route_for(MAIL, "", "", " ".join(fields.values()))
         kind = kind_of(MAIL, "", route, "", {}, False)
         request = Request(MAIL, MAIL, MAIL, kind, route, number, "", fields, server.transport)
         # aiosmtpd cancels this method when its client dies, and the mail must still be dealt with.

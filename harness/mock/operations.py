@@ -6,8 +6,9 @@ from typing import Any, Literal, TypeAlias
 
 from resume_conformance.harness.mock.routes import READS, Route
 
-# A repeatable call costs money and changes nothing. Telemetry is answered and never recorded.
-Kind: TypeAlias = Literal["effect", "repeatable", "read", "telemetry"]
+# A repeatable call costs money and changes nothing. Telemetry and MCP's handshake are
+# answered, and are no calls.
+Kind: TypeAlias = Literal["effect", "repeatable", "read", "no call"]
 
 _GRAPHQL_NOISE = re.compile(r'"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|#.*')
 _GRAPHQL_BEGINS = re.compile(r"\s*(?:(?:query|mutation|subscription|fragment)\b[^{]*)?\{\s*[\w.]")
@@ -24,6 +25,27 @@ def rpc_calls(document: Any) -> list[dict[str, Any]]:
     calls = document if isinstance(document, list) else [document]
     are_rpc = all(isinstance(call, dict) and call.keys() >= {"jsonrpc", "method"} for call in calls)
     return calls if are_rpc else []
+
+
+def mcp_tool(document: Any) -> str:
+    """The name of the tool, if this is an MCP call of one."""
+    is_call = isinstance(document, dict) and document.get("method") == "tools/call"
+    params = document.get("params") if is_call else None
+    return str(params.get("name", "")) if isinstance(params, dict) else ""
+
+
+def is_mcp_handshake(document: Any, headers: Mapping[str, str]) -> bool:
+    """Whatever else an MCP client sends. Each request after the first has one of its headers."""
+    method, params = (
+        (document.get(n) for n in ("method", "params"))
+        if isinstance(document, dict)
+        else ("", None)
+    )
+    begins = method == "initialize" and isinstance(params, dict) and "protocolVersion" in params
+    goes_on = "Mcp-Session-Id" in headers or "Mcp-Protocol-Version" in headers
+    return (
+        begins or goes_on or method in ("notifications/initialized", "tools/list")
+    ) and not mcp_tool(document)
 
 
 def operations_of(document: Any) -> list[tuple[str, bool]]:
@@ -44,7 +66,7 @@ def kind_of(
         if method in READS or reads or "grant_type" in fields:
             return "read"
         if _is_otlp(path, content_type, fields):
-            return "telemetry"
+            return "no call"
         if _MODEL_IN_PATH.fullmatch(path) or ("model" in fields and _asks_a_model(path, fields)):
             return "repeatable"
     return "repeatable" if route.repeatable is True else "effect"
@@ -58,7 +80,9 @@ def _asks_a_model(path: str, fields: Mapping[str, str]) -> bool:
 
 def _is_otlp(path: str, content_type: str, fields: Mapping[str, str]) -> bool:
     as_otlp = "protobuf" in content_type or any(name.startswith(_OTLP_SIGNALS) for name in fields)
-    return path.endswith("/v1/traces") or (as_otlp and path.endswith(("/v1/logs", "/v1/metrics")))
+    return path.endswith(("/v1/traces", "/v1/traces/ingest")) or (
+        as_otlp and path.endswith(("/v1/logs", "/v1/metrics"))
+    )
 
 
 def _graphql(request: Any) -> tuple[str, bool] | None:

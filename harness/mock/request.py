@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from aiohttp import web
 
+from resume_conformance.harness.mock import known, operations
 from resume_conformance.harness.mock.content import document_of, fields_of
 from resume_conformance.harness.mock.model import Conversation, Reply
-from resume_conformance.harness.mock.operations import Kind, kind_of, operations_of, rpc_calls
 from resume_conformance.harness.mock.routes import Route, ServiceConfig
 
 MAX_BODY_BYTES = 8 << 20
@@ -22,6 +22,8 @@ GENERATED_ID = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_OPERATION = 80
+_OWN_HOST = re.compile(r"^(?:127\.0\.0\.1|[^.]*)(?::\d+)?$|:\d+$")
+_OF_THE_PROTOCOL = re.compile(r"(\d+\.)?id|params\._meta\b.*")
 
 
 class Response(NamedTuple):
@@ -35,13 +37,14 @@ class Request:
     """`label` names its call, and `route_number` is its route's place in the config, from 1.
 
     `repeats` is the request whose stored response this one gets. `status` is the error that it
-    gets, if any, and `refusal` says why. A request to the scripted model has a `conversation`, to
+    gets, if any, and `refusal` says why. `host` is empty at the mock's own address, and `rule` is
+    what is known of that host. A request to the scripted model has a `conversation`, to
     which a hook gives the `reply`."""
 
     method: str
     path: str
     label: str
-    kind: Kind
+    kind: operations.Kind
     route: Route
     route_number: int
     key: str
@@ -50,6 +53,12 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     document: Any = None
     operation: str = ""
+    host: str = ""
+    rule: known.Rule | None = None
+    takes_key: bool = False
+    like_stripe: bool = False
+    is_mcp: bool = False
+    number: int = 0
     target: str = ""
     body: bytes = field(default=b"", repr=False)
     status: int = 0
@@ -73,7 +82,8 @@ class Request:
     @property
     def scope(self) -> str:
         """Where its key counts: on its route, or else on its very path."""
-        return self.label if self.route.pattern else f"{self.method} {self.path} {self.operation}"
+        is_whole = self.route.pattern and "**" not in self.route.pattern
+        return f"{self.host} {self.label if is_whole else self.method + self.path} {self.operation}"
 
     @property
     def idempotent(self) -> bool:
@@ -97,47 +107,74 @@ class Names(dict[str, str]):
 
 async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: Names) -> Request:
     body = await _body(incoming)
-    text, path = (body or b"").decode(errors="surrogateescape"), incoming.path
-    method, document = incoming.method, document_of(text)
-    number, route = config.route_for(method, path, text)
+    text, method, path = (
+        (body or b"").decode(errors="surrogateescape"),
+        incoming.method,
+        incoming.path,
+    )
+    host, document = _OWN_HOST.sub("", incoming.headers.get("Host", "").lower()), document_of(text)
+    tool, rule = operations.mcp_tool(document), known.rule_for(method, host, path)
+    number, route = config.route_for(method, host, path, text, tool)
+    route = known.with_rule(route, rule, path) if rule else route
     content_type = incoming.headers.get("Content-Type", "")
     fields = fields_of(incoming.rel_url.raw_query_string, content_type, text) | {PATH_FIELD: path}
-    key = incoming.headers.get(route.key_header) or fields.get(route.key_field, "")
-    named = [*incoming.headers.items(), *fields.items()]
-    key_names = (route.key_header.lower(), route.key_field.lower())
-    shown = names.of_path(path, (pair for pair in named if pair[0].lower() not in key_names))
-    operations = operations_of(document)
-    operation = ",".join(dict.fromkeys(name for name, _ in operations))[:_LONGEST_OPERATION]
-    reads = bool(operations) and all(only_reads for _, only_reads in operations)
-    for index, _ in enumerate(rpc_calls(document)):
-        # It pairs a response with its request, and each process counts from 1.
-        fields.pop(f"{index}.id" if isinstance(document, list) else "id", None)
-    # Stripe's docs say that a key has no effect on a DELETE.
-    keyless = key == "null" or (config.like_stripe and method == "DELETE")
+    found = [(tool, False)] if tool else operations.operations_of(document)
+    reads = bool(found) and all(only_reads for _, only_reads in found)
     request = Request(
         method=method,
         path=path,
-        label=f"{method} {route.pattern or shown} {names.fixed(operation)}".rstrip(),
-        kind=kind_of(method, path, route, content_type, fields, reads),
+        label="",
+        kind=operations.kind_of(method, path, route, content_type, fields, reads),
         route=route,
         route_number=number,
-        key="" if keyless else key,
+        key="",
         fields=fields,
         connection=incoming.transport,
         headers=incoming.headers,
         document=document,
-        operation=operation,
+        operation=",".join(dict.fromkeys(name for name, _ in found))[:_LONGEST_OPERATION],
+        host=host,
+        rule=rule,
+        like_stripe=rule.stripe if rule else config.key_scope == "service",
+        is_mcp=bool(tool) or operations.is_mcp_handshake(document, incoming.headers),
         target=incoming.raw_path,
         body=body or b"",
     )
+    key_names = _take_key(request, config)
+    named = (
+        pair
+        for pair in (*incoming.headers.items(), *fields.items())
+        if pair[0].lower() not in key_names
+    )
+    shown = names.of_path(path, named)
+    place = f"{method} {host}{shown if '**' in route.pattern else route.pattern or shown}"
+    request.label = f"{'MCP' if tool else place} {names.fixed(request.operation)}".rstrip()
+    # JSON-RPC's id pairs a response with its request, and each process counts from 1.
+    for name in list(fields) if operations.rpc_calls(document) else ():
+        if _OF_THE_PROTOCOL.fullmatch(name):
+            del fields[name]
+    if (request.is_mcp and not tool) or (known.is_telemetry(host) and not number):
+        request.kind = "no call"
     if body is None:
         request.status, request.refusal = 413, "its body is past the limit of 8 MiB"
-    if request.idempotent and route.key_field == PATH_FIELD:
-        # A later PUT to the same path is a new state of that resource, and no repeat.
-        request.key = ""
-    else:
-        fields.pop(route.key_field, None)
     return request
+
+
+def _take_key(request: Request, config: ServiceConfig) -> tuple[str, str]:
+    """Move the key out of the fields. Returns the names of its header and its field."""
+    route, rule = request.route, request.rule
+    is_named = bool(route.key_header or route.key_field)
+    place = route if is_named or rule else config
+    header = place.key_header or ("" if place.key_field else "Idempotency-Key")
+    request.takes_key = is_named or not rule or rule.takes_key
+    # A later PUT to the same path is a new state of that resource, and no repeat.
+    if not (request.idempotent and place.key_field == PATH_FIELD):
+        key = request.fields.pop(place.key_field, "")
+        key = request.headers.get(header) or key
+        # Stripe's docs say that a key has no effect on a DELETE.
+        is_void = key == "null" or (request.like_stripe and request.method == "DELETE")
+        request.key = key if request.takes_key and not is_void else ""
+    return header.lower(), place.key_field.lower()
 
 
 async def _body(incoming: web.BaseRequest) -> bytes | None:

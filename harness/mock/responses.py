@@ -1,13 +1,13 @@
 """What the mock service answers."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from aiohttp import web
 
-from resume_conformance.harness.mock import model
-from resume_conformance.harness.mock.lists import Page, written
+from resume_conformance.harness.mock import mcp, model
+from resume_conformance.harness.mock.lists import listed, made_at, resource_of, written
 from resume_conformance.harness.mock.operations import rpc_calls
 from resume_conformance.harness.mock.request import Request
 
@@ -21,19 +21,27 @@ def error(status: int, message: str) -> web.Response:
 
 
 async def usual(
-    incoming: web.BaseRequest, request: Request, page: Page | None
+    incoming: web.BaseRequest, request: Request, effects: Sequence[Request]
 ) -> web.StreamResponse:
     first = request.repeats or request
     route, headers = first.route, {"Idempotent-Replayed": "true"} if request.repeats else {}
     if first.from_upstream:
         status, theirs, body = await first.from_upstream
+        if request.is_mcp and status == 200:
+            return mcp.answer(request, mcp.outcome_in(body))
         return web.Response(status=status, body=body, headers={**theirs, **headers})
+    if request.is_mcp:
+        return mcp.answer(request, mcp.result_of(first))
     if route.stream is not None:
         events = (_event(event, written(event, first)) for event in route.stream)
         return await _stream(incoming, events, route.status, headers)
     given = {} if route.response is None else route.response
-    if page:
-        text = written(given, first)
+    is_default = request.rule and given is request.rule.response
+    made = made_at(request, effects) if request.method == "GET" else None
+    if made and not (request.route_number and route.response is not None and not is_default):
+        text = json.dumps(resource_of(made))
+    elif route.lists:
+        text, page = written(given, first), listed(request, effects)
         if _ITEMS in text:
             text = text.replace(f'"{_ITEMS}"', _ITEMS).replace(_ITEMS, json.dumps(page["data"]))
         else:
@@ -42,6 +50,8 @@ async def usual(
         result = {} if given.keys() & {"result", "error"} else {"result": {"id": "{id}"} | given}
         answers = [{"jsonrpc": "2.0", **result, **given, "id": call.get("id")} for call in calls]
         text = written(answers if isinstance(request.document, list) else answers[0], first)
+    elif is_default and request.rule and request.rule.echoes:
+        text = json.dumps(resource_of(first))
     else:
         text = written({"id": "{id}"} | given if isinstance(given, dict) else given, first)
     kind = "application/json" if text.lstrip().startswith(("{", "[")) else "text/plain"

@@ -1,13 +1,14 @@
 """How the mock service treats each route."""
 
 import re
+from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 import msgspec
 
 MAIL = "SMTP"
 READS = ("GET", "HEAD", "OPTIONS")
-_WILDCARD = re.compile(r"\*|\{\w*\}")
+_WILDCARD = re.compile(r"\*\*?|\{\w*\}")
 
 
 class Table(msgspec.Struct, frozen=True, rename="kebab", kw_only=True):
@@ -20,9 +21,13 @@ class _Keyed(Table, frozen=True):
 
 
 class Route(_Keyed, frozen=True):
-    """`path` may begin with a method. The route is only for bodies that hold `contains`."""
+    """`path` may begin with a method. The route is only for its `host`, for bodies that hold
+    `contains`, and for calls of its MCP `tool`, whose `arguments` have these JSON types."""
 
     path: str = ""
+    host: str = ""
+    tool: str = ""
+    arguments: dict[str, str] = {}
     contains: str = ""
     status: int = 200
     response: dict[str, Any] | list[Any] | str | None = None
@@ -43,7 +48,12 @@ class Route(_Keyed, frozen=True):
 
     @property
     def name(self) -> str:
-        return self.path.strip() + (f" with {self.contains!r}" if self.contains else "")
+        place = f"MCP {self.tool}" if self.tool else self.path.strip()
+        return (
+            place
+            + (f" at {self.host}" if self.host else "")
+            + (f" with {self.contains!r}" if self.contains else "")
+        )
 
     @property
     def pattern(self) -> str:
@@ -52,15 +62,25 @@ class Route(_Keyed, frozen=True):
     @property
     def method(self) -> str:
         """Empty if it is for any method of HTTP."""
-        return "" if self.path.strip().startswith("/") else self.path.split()[0].upper()
+        return "" if self.path.strip()[:1] in "/" else self.path.split()[0].upper()
 
     def wildcards(self, method: str, path: str) -> tuple[str, ...] | None:
         """What each wildcard stands for, or None if this is not the route."""
         if not self.pattern:
-            return () if method == self.method else None
-        shape = "([^/]+)".join(map(re.escape, _WILDCARD.split(self.pattern.rstrip("/"))))
-        match = method != MAIL and re.fullmatch(shape, path.rstrip("/"))
+            return () if method == self.method or (self.tool and method == "POST") else None
+        escaped = _WILDCARD.sub(lambda w: "\0" if w[0] == "**" else "\1", self.pattern.rstrip("/"))
+        shape = re.escape(escaped).replace("\0", "(.*)").replace("\1", "([^/]+)")
+        match = method != MAIL and (
+            re.fullmatch(shape, path.rstrip("/")) or re.fullmatch(shape, path)
+        )
         return match.groups() if match and self.method in ("", method) else None
+
+
+class Process(Table, frozen=True):
+    """One that runs beside the program, and that a route may name as its `upstream`."""
+
+    name: str
+    command: str
 
 
 class ToolCall(Table, frozen=True):
@@ -81,23 +101,20 @@ class Model(Table, frozen=True):
 class ServiceConfig(_Keyed, frozen=True):
     route: tuple[Route, ...] = ()
     model: Model = Model()
+    process: tuple[Process, ...] = ()
     key_scope: Literal["route", "service"] = "route"
     max_key_length: int | None = None
 
-    @property
-    def like_stripe(self) -> bool:
-        return self.key_scope == "service"
-
-    def route_for(self, method: str, path: str, body: str) -> tuple[int, Route]:
-        """The first that matches, with the place of its key filled in. Its number counts from 1,
-        and is 0 if none matches."""
+    def route_for(
+        self, method: str, host: str, path: str, body: str, tool: str = ""
+    ) -> tuple[int, Route]:
+        """The first that matches. Its number counts from 1, and is 0 if none matches."""
         fitting = (
             (number, route)
             for number, route in enumerate(self.route, 1)
-            if route.wildcards(method, path) is not None and route.contains in body
+            if route.wildcards(method, path) is not None
+            and fnmatchcase(host, route.host.lower() or "*")
+            and route.tool in ("", tool)
+            and route.contains in body
         )
-        number, route = next(fitting, (0, Route()))
-        if route.key_header or route.key_field:
-            return number, route
-        header = self.key_header or ("" if self.key_field else "Idempotency-Key")
-        return number, msgspec.structs.replace(route, key_header=header, key_field=self.key_field)
+        return next(fitting, (0, Route()))

@@ -3,17 +3,23 @@
 import asyncio
 import logging
 import secrets
+import ssl
+from collections.abc import Callable
 from typing import Literal, Protocol, TypeAlias
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from resume_conformance.harness.mock import model, responses
+from resume_conformance.harness.mock import mcp, model, responses, upstream
 from resume_conformance.harness.mock.content import document_of
-from resume_conformance.harness.mock.lists import listed
-from resume_conformance.harness.mock.request import ISSUED_ID, Names, Request, read_request
+from resume_conformance.harness.mock.request import (
+    ISSUED_ID,
+    Names,
+    Request,
+    Response,
+    read_request,
+)
 from resume_conformance.harness.mock.routes import ServiceConfig
-from resume_conformance.harness.mock.upstream import forwarded
 
 __all__ = ["Decision", "Request", "Service", "ServiceHooks"]
 
@@ -40,7 +46,8 @@ class ServiceHooks(Protocol):
 
 
 class Service:
-    """`stored` has the request that first used each key, by its scope and key.
+    """`stored` has the request that first used each key, by its scope and key. `upstreams` has the
+    address of each of the run's own processes, and `hosts` are those that have been asked.
 
     Stripe's rules are those of docs.stripe.com/api/idempotent_requests. That a second DELETE gets
     a 404 is shown in github.com/stripe/stripe-go/issues/1887."""
@@ -54,31 +61,45 @@ class Service:
         self.stored: dict[tuple[str, str], Request] = {}
         self.effects: list[Request] = []
         self.mail_clients: list[asyncio.BaseTransport] = []
+        self.upstreams: dict[str, str] = {}
+        self.hosts: set[str] = set()
         self._hooks = hooks
+        self._stored_responses: dict[str, list[object]] = {}
+        self._hints: dict[str, dict[str, mcp.Json]] = {}
         self._failure: Exception | None = None
         self._read_ids: dict[str, str] = {}
 
     async def start(self) -> int:
         """Listen on loopback, and return the port. A request is served even if its client dies."""
-        self._http = web.Server(self._handle, access_log=None, logger=_LOG)
-        self._server = await asyncio.get_running_loop().create_server(self._http, "127.0.0.1", 0)
+        self.http = web.Server(self._handle, access_log=None, logger=_LOG)
+        self._server = await asyncio.get_running_loop().create_server(self.http, "127.0.0.1", 0)
         port: int = self._server.sockets[0].getsockname()[1]
         return port
 
     async def close(self) -> None:
         """Raises the first error of our own, which must not pass for the client's."""
         self._server.close()
-        await self._http.shutdown(0.01)
+        await self.http.shutdown(0.01)
         if self._failure:
             raise self._failure
 
-    async def hang_up(self) -> None:
-        """Close every connection, so that what a dead process had sent is not read later."""
+    def mail(self, starttls: ssl.SSLContext | None = None) -> asyncio.Protocol:
+        # Imported late, since most programs send no mail.
+        from resume_conformance.harness.mock.mail import mail_protocol
+
+        return mail_protocol(self, starttls)
+
+    async def hang_up(self, is_alive: Callable[[int], bool]) -> None:
+        """Close each connection but those whose port `is_alive`, so that what a dead process
+        had sent is not read later."""
         # One that is waiting to be accepted takes this many turns of the loop to show.
         for _ in range(4):
             await asyncio.sleep(0)
-        for connection in (*(c.transport for c in self._http.connections), *self.mail_clients):
-            if connection:
+        for connection in (*(c.transport for c in self.http.connections), *self.mail_clients):
+            peer = (
+                connection and not connection.is_closing() and connection.get_extra_info("peername")
+            )
+            if connection and peer and not is_alive(peer[1]):
                 connection.close()
 
     def earlier(self, request: Request) -> Request | None:
@@ -88,7 +109,7 @@ class Service:
     async def process(self, request: Request) -> Decision:
         """Apply a request, as far as the hooks let it go."""
         try:
-            if request.kind == "telemetry":
+            if request.kind == "no call":
                 return "proceed"
             if (decision := await self._hooks.on_request(request)) != "proceed":
                 return decision
@@ -107,7 +128,7 @@ class Service:
             request.status, request.refusal = self._refusal(request)
         if request.repeats or request.status:
             return
-        request.applied = request.kind != "read"
+        request.applied, request.number = request.kind != "read", len(self.effects) + 1
         if request.applied and request.key and not request.route.ignores_keys:
             self.stored[request.scope, request.key] = request
         if request.route.upstream:
@@ -116,9 +137,11 @@ class Service:
             self.effects.append(request)
 
     async def _pass_on(self, request: Request) -> None:
-        request.from_upstream = asyncio.ensure_future(forwarded(request))
+        request.from_upstream = asyncio.ensure_future(self._forwarded(request, request.body))
         status, _, body = await request.from_upstream
-        if status >= 300 and request.applied:
+        if request.applied and (
+            status >= 300 or (request.is_mcp and mcp.has_failed(mcp.outcome_in(body)))
+        ):
             request.applied = False
             self.stored.pop((request.scope, request.key), None)
         document = document_of(body.decode(errors="replace"))
@@ -126,18 +149,35 @@ class Service:
         if request.applied and isinstance(issued, str) and len(issued) >= _SHORTEST_ID:
             request.response_id, self.names[issued] = issued, "{id}"
 
+    async def _forwarded(self, request: Request, body: bytes) -> Response:
+        name = request.route.upstream
+        return await upstream.forwarded(
+            request, self.upstreams.get(name, name), body, name in self.upstreams
+        )
+
+    async def _ask_what_the_tool_does(self, request: Request) -> None:
+        """The server's own list says whether a tool only reads, or may be repeated."""
+        name = request.route.upstream
+        if request.operation not in self._hints.get(name, ()):
+            listed = await self._forwarded(request, mcp.LIST_TOOLS)
+            self._hints[name] = mcp.hints_in(mcp.outcome_in(listed.body))
+        hints = self._hints[name].get(request.operation, {})
+        if hints.get("readOnlyHint") or hints.get("idempotentHint"):
+            request.kind = "read" if hints.get("readOnlyHint") else "repeatable"
+
     def _refusal(self, request: Request) -> tuple[int, str]:
-        most, key, first = self.config.max_key_length, request.key, request.repeats
+        most = request.rule.max_key_length if request.rule else self.config.max_key_length
+        key, first = request.key, request.repeats
         if most and len(key) > most:
             return 400, f"its key has {len(key)} characters, and the limit is {most}"
-        if not self.config.like_stripe or request.kind != "effect":
+        if not request.like_stripe or request.kind != "effect":
             return 0, ""
         if first and first.fields != request.fields:
             return 400, "its key had been used with other parameters"
         if first and first.status == 500:
             return 500, "its key holds the 500 that it first got"
         for (scope, used), other in self.stored.items():
-            if used == key and scope != request.scope:
+            if used == key and scope != request.scope and other.host == request.host:
                 return 400, f"its key had been used for {other.label}"
         deletes = (e.path for e in self.effects if e.method == request.method == "DELETE")
         return (404, "it has been deleted") if request.path in deletes else (0, "")
@@ -154,10 +194,17 @@ class Service:
             request = await read_request(incoming, self.config, self.names)
         except (OSError, HttpProcessingError, web.RequestPayloadError):
             return web.Response(status=400)
-        request.response_id = self._id_for(request)
+        request.response_id, name = self._id_for(request), request.route.upstream
+        self.hosts.add(request.host)
+        if request.is_mcp and request.kind == "no call":
+            if name:
+                return await upstream.streamed(incoming, request, self.upstreams.get(name, name))
+            return mcp.handshake(request, self.config.route)
+        if request.is_mcp and name and request.kind == "effect" and not request.route.effect:
+            await self._ask_what_the_tool_does(request)
         if self.plays_model and (api := unscripted_model_api(request)):
             try:
-                request.conversation = model.read(api, request.document)
+                request.conversation = model.read(api, self._whole_conversation(request))
             except ValueError as problem:
                 return web.json_response(model.error(api, 400, str(problem)), status=400)
         decision = await self.process(request)
@@ -167,16 +214,31 @@ class Service:
             return web.Response(status=502)
         if conversation := request.conversation:
             if request.reply and not isinstance(decision, int):
+                self._store_response(request, request.reply)
                 return await responses.of_model(incoming, conversation, request.reply, decision)
             return self._model_error(conversation, decision if isinstance(decision, int) else 400)
         if isinstance(decision, int):
             return responses.error(decision, _PLANNED)
         if request.status:
             return responses.error(request.status, f"The request is refused: {request.refusal}.")
-        items = (
-            listed(request, self.effects, self.config.like_stripe) if request.route.lists else None
-        )
-        return await responses.usual(incoming, request, items)
+        return await responses.usual(incoming, request, self.effects)
+
+    def _whole_conversation(self, request: Request) -> dict[str, object]:
+        """OpenAI keeps what came before a `previous_response_id`. Gemini streams by its path."""
+        body = request.document
+        if isinstance(given := body.get("input"), str):
+            body["input"] = given = [{"role": "user", "content": given}]
+        if previous := body.pop("previous_response_id", None):
+            if previous not in self._stored_responses or not isinstance(given, list):
+                raise ValueError(f"Previous response with id {previous!r} not found.")
+            body["input"] = [*self._stored_responses[previous], *given]
+        return {"stream": ":streamGenerateContent" in request.path, **body}
+
+    def _store_response(self, request: Request, reply: model.Reply) -> None:
+        asked, body = request.conversation, request.document
+        if asked and asked.api == "responses" and body.get("store") is not False:
+            output = model.document(asked, reply)["output"]
+            self._stored_responses[reply.id] = [*body["input"], *output]
 
     def _model_error(self, conversation: model.Conversation, status: int) -> web.Response:
         cause = conversation.unpaired or f"The script has no turn {conversation.turns + 1}."
@@ -202,6 +264,6 @@ def unscripted_model_api(request: Request) -> model.Api | None:
     """The model API that a request is for, unless its route has an answer of its own."""
     route, body = request.route, request.document
     answered = route.response is not None or route.stream is not None or route.upstream
-    if answered or route.status != 200 or not isinstance(body, dict) or "model" not in body:
+    if answered or route.status != 200 or not isinstance(body, dict):
         return None
-    return model.api_of(request.path)
+    return model.api_of(request.path) if body.keys() & {"model", "contents"} else None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from resume_conformance.harness.processes.guard import Guard, address_in
+from resume_conformance.harness.processes.guard import RESOLVERS, Guard, address_in
 from resume_conformance.harness.processes.stopped_calls import Listener, StoppedCall
 from resume_conformance.harness.worker.program.syscalls import kernel_can_stop
 from resume_conformance.reports.errors import InputError
@@ -33,7 +33,7 @@ def watch(
     guard = Guard(allow, home)
 
     def decide(call: StoppedCall) -> None:
-        if address := guard.refused_address(call):
+        if (address := guard.refused_address(call)) and not address.startswith(RESOLVERS):
             on_refusal(address, call.thread)
         call.release(not address)
 

@@ -49,9 +49,9 @@ class StoppedCall:
     def memory(self, argument: int, size: int) -> bytes:
         return self.read(self.arguments[argument], size)
 
-    def fill(self, argument: int, data: bytes) -> None:
+    def write(self, address: int, data: bytes) -> None:
         with open(f"/proc/{self.thread}/mem", "r+b", buffering=0) as memory:  # noqa: PTH123
-            os.pwrite(memory.fileno(), data, self.arguments[argument])
+            os.pwrite(memory.fileno(), data, address)
 
     def file(self, argument: int) -> str:
         """The path of the descriptor in that argument."""

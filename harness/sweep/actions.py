@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from resume_conformance.harness.mock.service import Decision, Request
 from resume_conformance.harness.processes import sockets
 from resume_conformance.harness.sweep.program import clock
+from resume_conformance.harness.sweep.program.parts import keeps_running
 from resume_conformance.harness.sweep.program.process import Process
 from resume_conformance.harness.sweep.schedule import Action, Site, until
 from resume_conformance.reports.history import Faulted, Killed
@@ -23,7 +24,7 @@ _SHORT_TIMERS = 1.1
 
 
 async def kill(run: "Run", site: Site) -> Decision:
-    victim, settled, when = run.server or site.process, None, "the server, while the run is parked"
+    victim, settled = site.process, None
 
     async def hold_retries(other: Site) -> Decision:
         """A client that tires of waiting for its kill must not get its answer by asking again."""
@@ -39,9 +40,15 @@ async def kill(run: "Run", site: Site) -> Decision:
             settled = await run.settle(victim)
         applied = site.request.applied or site.request.repeats
         when = f"{site.what} {'is applied and not answered' if applied else 'is not applied'}"
-    elif run.point.at == "write":
+    else:
         when = f"{'after' if run.plan.role == 'after' else 'before'} it {site.what}"
     _sigkill(run, victim, when, settled)
+    return "drop"
+
+
+async def kill_servers(run: "Run", site: Site) -> Decision:
+    for server in run.replicas:
+        _sigkill(run, server.process, "the server, while the run is parked", None)
     return "drop"
 
 
@@ -91,7 +98,8 @@ async def time_out(run: "Run", site: Site) -> Decision:
 
 
 async def outage(run: "Run", site: Site) -> Decision:
-    client, tries, turned = run.client if run.server else site.process, 0, False
+    serves = keeps_running(site.process.part)
+    client, tries, turned = run.client if serves else site.process, 0, False
 
     async def refuse(other: Site) -> Decision:
         nonlocal tries, turned
@@ -102,7 +110,7 @@ async def outage(run: "Run", site: Site) -> Decision:
 
     def gave_up() -> bool:
         # A server whose client has its answer may still be trying in the background.
-        return bool(client and not client.running and (not run.server or client.status == "failed"))
+        return bool(client and not client.running and (not serves or client.status == "failed"))
 
     async def last() -> None:
         with run.schedule.intercepting(refuse):
@@ -120,7 +128,7 @@ async def outage(run: "Run", site: Site) -> Decision:
 async def terminate(run: "Run", site: Site) -> Decision:
     """A call that is applied gets its answer if the program waits for it. Any other never does."""
     assert site.request
-    victim, request = run.server or site.process, site.request
+    victim, request = site.process, site.request
     settled = await run.settle(victim)
     if not victim.running:
         return "drop"
@@ -144,7 +152,7 @@ async def hang_up(run: "Run", site: Site) -> Decision:
     assert site.request
     request = site.request
     await run.settle(site.process)
-    if not (run.client and run.client.running):
+    if not (run.client and run.client.running and run.replicas):
         run.plan.impossible = "a client that hangs up, where it had its answer before the call"
         return "proceed"
     _record(run, site, "is held, and the server's client hangs up")
@@ -185,7 +193,7 @@ async def merge_turns(run: "Run", site: Site) -> Decision:
 
 async def take_store_down(run: "Run", site: Site) -> Decision:
     assert run.store
-    store, victim = run.store, run.server or site.process
+    store, victim = run.store, site.process
 
     async def last() -> None:
         try:

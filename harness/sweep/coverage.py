@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from resume_conformance.harness.checkers.sweep import clean, judge
 from resume_conformance.harness.checkers.sweep.causes import listed
 from resume_conformance.harness.checkers.sweep.own_faults import nearest_call
+from resume_conformance.harness.mock.known import rule_for
 from resume_conformance.harness.mock.routes import Route
 from resume_conformance.harness.sweep.discovery import Branch
 from resume_conformance.harness.sweep.options import Options
@@ -104,6 +105,7 @@ def not_checked(outcome: "Outcome") -> Iterator[str]:
             impossible[trial.reasons["LV"]].append(trial.scenario)
     yield from (f"{why} ({listed(points)})" for why, points in impossible.items())
     yield from outcome.sampled
+    yield from (f"{question} (unconfirmed)" for question in outcome.program.options.unconfirmed)
     yield from _limits(outcome)
 
 
@@ -111,7 +113,12 @@ def _limits(outcome: "Outcome") -> Iterator[str]:
     options, parts = outcome.program.options, outcome.program.parts
     branches = list(outcome.branches.values())
     runs = [branch.calls.runs[0] for branch in branches]
-    keyed = {e.step for run in runs for e in run.effects if e.key and not run.rule(e).ignores_keys}
+    keyed = {
+        e.step
+        for run in runs
+        for e in run.effects
+        if e.key and not (run.rule(e).ignores_keys or _is_known(e.step))
+    }
     repeatable = [route.name for route in options.route if route.repeatable is True]
     says_what_is_right = "verify" in parts or any(r.times is not None for r in options.route)
     wrote_files = any(not write.to_store for branch in branches for write in branch.calls.writes)
@@ -129,6 +136,12 @@ def _limits(outcome: "Outcome") -> Iterator[str]:
         "faults of two kinds in one run": True,
     }
     yield from (words for words, applies in limits.items() if applies)
+
+
+def _is_known(call: str) -> bool:
+    method, _, place = call.partition(" ")
+    host, slash, path = place.partition("/")
+    return rule_for(method, host, slash + path) is not None
 
 
 def _is_vouched_for(outcome: "Outcome", trial: Trial) -> bool:

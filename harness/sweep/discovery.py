@@ -60,7 +60,9 @@ def check_named_routes(runner: Runner) -> None:
     """A `lists` or `undoes` must name a route of the config, or a call of the program."""
     routes = runner.program.options.route
     known = runner.seen.calls | {
-        f"{r.method or 'POST'} {r.pattern}".strip() for r in routes if not r.lists
+        r.name if r.tool else f"{r.method or 'POST'} {r.pattern}".strip()
+        for r in routes
+        if not r.lists
     }
     for number, route in enumerate(routes, 1):
         for setting, path in (("lists", route.lists), ("undoes", route.undoes)):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 
 from resume_conformance.harness.checkers.sweep import losses
@@ -24,10 +25,10 @@ async def play(run: Run) -> None:
         try:
             is_whole = await _steps(run)
         except Stop as stop:
-            run.connections.close()
+            _check_connections(run)
             run.recorder.add(run.ending(Ended, stop.args[0]))
             return
-        run.connections.close()
+        _check_connections(run)
         last = run.trace().of(Reported)[-1:]
         run.recorder.add(
             Ended(text="finished", process=last[0].process if last else "", status="finished")
@@ -36,13 +37,18 @@ async def play(run: Run) -> None:
             await _verify(run)
 
 
+def _check_connections(run: Run) -> None:
+    run.connections.close()
+    if not run.point.fault and (hosts := run.connections.distrusting()):
+        raise TrialError(
+            f"the client of {hosts[0]} does not trust the sweep's certificate, and sent nothing. "
+            "Have it trust the file in SSL_CERT_FILE, or point it at RESUME_SERVICE_URL."
+        )
+
+
 async def _steps(run: Run) -> bool:
     """False if its client went away before the run was whole."""
-    if "serve" in run.program.parts:
-        run.supervisor = Server(run)
-        if (failed := await run.supervisor.failure()) and not run.schedule.fired:
-            raise TrialError(f"--serve did not start: {failed.error}.")
-        run.stop_at(failed)
+    await _start_servers(run)
     run.writes.counting = True
     await _give(run, "start")
     for number, part in enumerate(run.plan.answers, 1):
@@ -62,6 +68,29 @@ async def _steps(run: Run) -> bool:
     return True
 
 
+async def _start_servers(run: Run) -> None:
+    """One after the other, since each may need those before it, or set up the same store."""
+    upstreams = {route.upstream for route in run.options.route}
+    wanted = [
+        (
+            f"process {p.name}",
+            p.name,
+            p.name.upper(),
+            p.name in upstreams or f"RESUME_{p.name.upper()}_PORT" in p.command,
+        )
+        for p in run.options.process
+    ]
+    ports = [name for name in run.ports if re.fullmatch(r"APP(_\d)?", name)]
+    wanted += [("serve", f"serve {port[4:]}".strip(), port, True) for port in ports]
+    for part, name, port, must_listen in wanted:
+        run.servers.append(server := Server(run, part, name, port, must_listen))
+        if (failed := await server.failure()) and not run.schedule.fired:
+            raise TrialError(
+                f"{'--serve' if part == 'serve' else name} did not start: {failed.error}."
+            )
+        run.stop_at(failed)
+
+
 async def _offer(run: Run, moment: Moment, answer: int) -> bool:
     """True if a fault came at this moment of the answer with this number."""
     if (run.point.at, run.point.number) != ("answer", answer) or not run.schedule.expects(moment):
@@ -73,7 +102,7 @@ async def _offer(run: Run, moment: Moment, answer: int) -> bool:
 
 async def _give(run: Run, part: str) -> None:
     """Run a command to its end, through each fault and recovery."""
-    faults, restarts = run.schedule.fired, run.supervisor and run.supervisor.restarts
+    faults, restarts = run.schedule.fired, _restarts(run)
     run.client = process = run.spawn(part)
     await run.wait(process)
     if process.status == "finished" or _is_abandoned(run):
@@ -83,12 +112,12 @@ async def _give(run: Run, part: str) -> None:
     # A pool may still hold connections that an earlier fault has broken.
     run.stop_at(
         process
-        if run.schedule.fired == faults and not (run.store and run.supervisor and faults)
+        if run.schedule.fired == faults and not (run.store and run.replicas and faults)
         else None
     )
-    if not run.supervisor or run.supervisor.restarts == restarts:
+    if _restarts(run) == restarts:
         run.stop_at(await run.recover())
-    if run.supervisor:
+    if run.replicas or "recover" not in run.program.parts:
         # Its user saw it fail, and tries again.
         for _ in range(_CLIENT_RETRIES):
             if (await run.again(part, "retry")).status == "finished":
@@ -113,7 +142,7 @@ async def _again(run: Run, part: str, role: str) -> None:
 async def _finish_the_work(run: Run) -> None:
     await run.at_rest()
     polled = run.answers == len(run.plan.answers) and "until" in run.program.parts
-    if run.supervisor and run.schedule.fired and (_is_abandoned(run) or not polled):
+    if run.servers and run.schedule.fired and (_is_abandoned(run) or not polled):
         limit = min(_LATE_EFFECTS_LIMIT, run.options.patience)
         if _is_owed(run):
             await until(lambda: not _is_owed(run), limit)
@@ -144,8 +173,12 @@ async def _verify(run: Run) -> None:
     run.recorder.add(run.ending(Checked, check))
 
 
+def _restarts(run: Run) -> int:
+    return sum(server.restarts for server in run.replicas)
+
+
 def _is_abandoned(run: Run) -> bool:
-    return bool(run.supervisor and run.client and run.client.status == "killed")
+    return bool(run.replicas and run.client and run.client.status == "killed")
 
 
 def _is_owed(run: Run) -> bool:

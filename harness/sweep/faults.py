@@ -268,7 +268,7 @@ FAULTS = [
         "parked",
         "answer",
         "The server is killed while the run waits for {}",
-        [[Step("parked", kill)]],
+        [[Step("parked", actions.kill_servers)]],
         "a kill while parked",
         lambda traits: "server" in traits,
         trigger="pause",

@@ -16,6 +16,9 @@ from resume_conformance.reports.files import load_toml
 
 MAX_CONFIG_BYTES = 1 << 20
 DEFAULT_OUT = "resume-report"
+_MOST_REPLICAS = 8
+# These name the sweep's own ports.
+_TAKEN = ("app", "service", "smtp", "store")
 
 Config: TypeAlias = Mapping[str, Any] | str | os.PathLike[str] | None
 # In a config, a text may stand for a list of one.
@@ -27,7 +30,17 @@ class Flag(NamedTuple):
 
     help: str
     value: Literal[
-        "", "CMD", "PORT", "SECONDS", "N", "DIR", "GLOB", "HOST:PORT", "NAME[=/PATH]"
+        "",
+        "CMD",
+        "PORT",
+        "SECONDS",
+        "N",
+        "COUNT",
+        "TEXT",
+        "DIR",
+        "GLOB",
+        "HOST:PORT",
+        "NAME[=/PATH]",
     ] = ""
 
 
@@ -41,6 +54,7 @@ class Options(ServiceConfig, frozen=True):
         str, Flag("a server on RESUME_APP_PORT; the others are its clients", "CMD")
     ] = ""
     app_port: Annotated[int | None, Flag("the server's port, if it is fixed", "PORT")] = None
+    replicas: Annotated[int, Flag("how many servers share the run's store", "COUNT")] = 1
     until: Annotated[str, Flag("exits 0 once the run has ended", "CMD")] = ""
     setup: Annotated[str, Flag("runs before each run", "CMD")] = ""
     teardown: Annotated[str, Flag("runs after each run", "CMD")] = ""
@@ -60,6 +74,7 @@ class Options(ServiceConfig, frozen=True):
     )
     point: Annotated[Texts, Flag("run only these points", "GLOB")] = ()
     skip: Annotated[Texts, Flag("leave these points out", "GLOB")] = ()
+    unconfirmed: Annotated[Texts, Flag('an open question, to list as "Not checked"', "TEXT")] = ()
     fail_fast: Annotated[bool, Flag("stop at the first finding")] = False
     cold: Annotated[bool, Flag("start a new interpreter for every process")] = False
     ignore_children: Annotated[bool, Flag("kill what a command leaves running")] = False
@@ -121,7 +136,7 @@ def _mistakes(options: Options, flags: Mapping[str, Any]) -> Iterator[tuple[str,
             yield name, "is empty. Give it a value."
     if not options.start:
         yield "start", "is missing. Give the command that begins a run."
-    if not (options.recover or options.serve):
+    if not (options.recover or options.serve or options.process):
         yield "recover", "is missing. Give the command that goes on after a crash."
     if not re.fullmatch(r"-?\d+", str(options.workers), re.ASCII):
         yield "workers", f"must be a whole number or auto, not {options.workers!r}."
@@ -130,6 +145,29 @@ def _mistakes(options: Options, flags: Mapping[str, Any]) -> Iterator[tuple[str,
             yield "app_port", "must be the port of --serve, from 1 to 65535."
         if int(options.workers) > 1:
             yield "app_port", "allows one server at a time. Add -n 1."
+    if options.replicas != 1 and not (
+        options.serve and not options.app_port and 1 < options.replicas <= _MOST_REPLICAS
+    ):
+        yield (
+            "replicas",
+            f"must be from 1 to {_MOST_REPLICAS}, and needs a --serve on RESUME_APP_PORT.",
+        )
+    names = [process.name for process in options.process]
+    for process in options.process:
+        if (
+            not re.fullmatch(r"[a-z][a-z_]{0,30}", process.name)
+            or process.name in _TAKEN
+            or names.count(process.name) > 1
+        ):
+            yield "process", f"needs a name of its own in small letters, not {process.name[:40]!r}."
+        if not process.command.strip() or "\0" in process.command:
+            yield "process", f"{process.name} has an empty command. Give it one."
+    for upstream in (route.upstream for route in options.route):
+        if upstream and "://" not in upstream and upstream not in names:
+            yield (
+                "route",
+                f'has the upstream {upstream[:80]!r}, which is no process, nor like "http://127.0.0.1:8420".',
+            )
     if not 0 < options.deadline < 1e9:
         yield "deadline", f"must be more than 0 seconds, not {options.deadline:g}."
     if not all(re.fullmatch(r"[A-Za-z_]\w*(=/\S*)?", name, re.ASCII) for name in options.url_env):

@@ -25,7 +25,7 @@ def why_one_at_a_time(first: Run, second: Run) -> str:
             options.guard and kernel_can_stop()
         ),
         "it may keep state at an address in `allow`": options.allow,
-        "its runs share an upstream": any(route.upstream for route in options.route),
+        "its runs share an upstream": any("://" in route.upstream for route in options.route),
         "its runs share a database": options.store and not own_database,
         "its runs listen at the same address": first.connections.own & second.connections.own,
         "it writes files outside RESUME_STATE_DIR": shared,

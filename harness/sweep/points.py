@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 MAX_WRITES, MAX_LIKE_CALLS = 24, 6
 _LONGEST_NAME = 80
+_HOST = re.compile(r" [^/ ]+/")
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,14 @@ def _calls(
 ) -> Iterator[tuple[Point, set[Trait]]]:
     made = [(r, call, index) for call in calls.all for index, r in enumerate(call.requests)]
     alike: dict[object, list[tuple[Requested, Point]]] = defaultdict(list)
+    # An id has the host only if it must.
+    hosts = defaultdict(set)
+    for call in calls.all:
+        hosts[_HOST.sub(" /", call.label, 1)].add(call.label)
     taken, before = Counter[str](), None
     for request, call, index in sorted(made, key=lambda entry: entry[0].seq):
-        words = program.redact(call.label)[:_LONGEST_NAME]
+        bare = _HOST.sub(" /", call.label, 1)
+        words = program.redact(call.label if len(hosts[bare]) > 1 else bare)[:_LONGEST_NAME]
         if call.set_apart_by is not None:
             words += (
                 " " + digest(repr([(n, values[request.seq][n]) for n in call.set_apart_by]))[:4]
@@ -152,7 +158,7 @@ def _traits(program: Program, run: SweepTrace, request: Requested) -> set[Trait]
         "mail": request.step == MAIL,
         "client waits": "serve" in program.parts
         and isinstance(earlier[-1], Spawned)
-        and earlier[-1].role != "serve",
+        and program.is_client(earlier[-1].role),
         "after free text": any(
             has_free_text(turns[n - 1]) for n in played.values() if n <= len(turns)
         ),

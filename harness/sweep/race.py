@@ -26,7 +26,7 @@ async def race(run: "Run", site: Site) -> Decision:
         running = run.in_background(run.wait(first))
         if run.point.hold:
             await until(lambda: line.reached or running.done())
-            await until(lambda: line.reached, _BLOCKED_AFTER if run.server else 0)
+            await until(lambda: line.reached, _BLOCKED_AFTER if run.servers else 0)
         line.racers.append(second := run.spawn(part, f"{part} 2", "racer"))
         await asyncio.gather(running, run.wait(second))
         await run.at_rest()
@@ -50,7 +50,7 @@ class _StartingLine:
             await self._hold(site, lambda: self._waiting)
         elif site.event and site.event.treated_as == "effect":
             self.reached, other = True, self._waiting
-            if other and (self._run.server or other.process is not site.process):
+            if other and (self._run.servers or other.process is not site.process):
                 self._waiting = None
             else:
                 self._waiting = site
@@ -60,12 +60,12 @@ class _StartingLine:
 
     async def _hold(self, site: Site, has_met: Callable[[], object]) -> None:
         """Until the other racer has come to a call, has ended or is blocked."""
-        server, began = self._run.server, time.monotonic()
+        servers, began = [server.process for server in self._run.servers], time.monotonic()
 
         def is_alone() -> bool:
             others = [racer for racer in self.racers if racer is not site.process]
-            idle = [p.idle_for(held=True) for p in (*others, server) if p and p.running]
-            waited = [time.monotonic() - began] if server else []
+            idle = [p.idle_for(held=True) for p in (*others, *servers) if p.running]
+            waited = [time.monotonic() - began] if servers else []
             return len(self.racers) == 2 and min(idle + waited, default=1e9) > _BLOCKED_AFTER
 
         limit = self._run.options.deadline / 4

@@ -24,9 +24,9 @@ from resume_conformance.harness.sweep.observe.connections import ConnectionObser
 from resume_conformance.harness.sweep.observe.writes import WriteObserver
 from resume_conformance.harness.sweep.points import Point
 from resume_conformance.harness.sweep.program.jobs import job_for, own_environment
-from resume_conformance.harness.sweep.program.parts import TEST_PARTS, Program
+from resume_conformance.harness.sweep.program.parts import TEST_PARTS, Program, keeps_running
 from resume_conformance.harness.sweep.program.process import Process, Status
-from resume_conformance.harness.sweep.program.server import Server
+from resume_conformance.harness.sweep.program.server import Server, at_rest
 from resume_conformance.harness.sweep.program.starts import LANES, Starts
 from resume_conformance.harness.sweep.schedule import Schedule
 from resume_conformance.harness.worker.program.syscalls import CONNECTING
@@ -63,8 +63,7 @@ class Run:
         self.store_address = loopback_address(self.options.store)
         self.store: StoreProxy | None = None
         self.processes: list[Process] = []
-        self.server: Process | None = None
-        self.supervisor: Server | None = None
+        self.servers: list[Server] = []
         self.client: Process | None = None
         self.answers = 0
         self.changed_variables: dict[str, str] = {}
@@ -77,24 +76,44 @@ class Run:
         self.schedule = Schedule(self, point.steps)
         self.calls, self.writes = CallObserver(self), WriteObserver(self)
         self.connections = ConnectionObserver(self)
+        self._callers: dict[int, Process] = {}
+        self._clients = self._commands_at_last_rest = 0
         self._names: Counter[str] = Counter()
         self._tasks: list[asyncio.Task[None]] = []
 
     def trace(self) -> SweepTrace:
         return SweepTrace(self.recorder.events, self.program.rules)
 
-    def spawn(self, part: str, name: str = "", role: str = "", **variables: str) -> Process:
+    @property
+    def replicas(self) -> list[Server]:
+        return [server for server in self.servers if server.part == "serve"]
+
+    def spawn(
+        self,
+        part: str,
+        name: str = "",
+        role: str = "",
+        before: Process | None = None,
+        **variables: str,
+    ) -> Process:
+        """`before` is the process whose place it takes."""
         code, echo, name = self.program.parts[part], self.program.echo, name or part
         self._names[name] += 1
         name += f" ({self._names[name]})" if self._names[name] > 1 else ""
         if part not in TEST_PARTS:
             spawned = Spawned(text=code.shown, process=name, role=role or part, round=self.answers)
             self.recorder.add(spawned)
+        if self.program.is_client(part):
+            # In turn, so that racers get one each, and after a kill the survivor is next.
+            replica = self.replicas[self._clients % len(self.replicas)]
+            self._clients, variables["RESUME_APP_PORT"] = self._clients + 1, str(replica.port)
         if not self.cold and code.kind == "command" and self.warm_socket.exists():
             variables["RESUME_SWEEP_WARM"] = str(self.warm_socket)
             variables["RESUME_SWEEP_PROCESS"] = str(len(self.processes))
         own = [process for process in self.processes if process.part not in TEST_PARTS]
-        earlier = [process for process in own if process.part == part] or own
+        earlier = (
+            [before] if before else [process for process in own if process.part == part] or own
+        )
         lane = (earlier[-1].lane + 1 if earlier else self._number) % LANES
         template = self.starts.templates[lane % len(self.starts.templates)]
         shown = (
@@ -107,12 +126,12 @@ class Run:
         self.processes.append(process)
         return process
 
-    async def perform(self, part: str, name: str = "", role: str = "", **variables: str) -> Process:
-        await self.wait(process := self.spawn(part, name, role, **variables))
+    async def perform(self, part: str, **variables: str) -> Process:
+        await self.wait(process := self.spawn(part, "", "", None, **variables))
         return process
 
     async def wait(self, process: Process) -> None:
-        serves = process.part == "serve"
+        serves = keeps_running(process.part)
         await process.exit(None if serves else self.options.deadline)
         if process.part not in TEST_PARTS and not self.program.is_client(process.part):
             await self.writes.finish()
@@ -129,13 +148,13 @@ class Run:
         if process.problem:
             raise TrialError(f"{process.name} could not be run: {process.problem}")
 
-    async def recover(self) -> Process | None:
+    async def recover(self, server: Process | None = None) -> Process | None:
         """It is run again if a fault came to it. Returns it if it failed by itself."""
-        while "recover" in self.program.parts and (not self.server or self.server.running):
+        while "recover" in self.program.parts and (not server or server.running):
             await self.schedule.healed()
             faults = self.schedule.fired
-            if not self.server:
-                await self.calls.service.hang_up()
+            if not server:
+                await self.hang_up_on_the_dead()
             if (recovery := await self.perform("recover")).status == "finished":
                 break
             if self.schedule.fired == faults or recovery.status == "hung":
@@ -156,21 +175,30 @@ class Run:
 
     async def at_rest(self) -> None:
         await self.schedule.healed()
-        if self.supervisor:
-            self.stop_at(await self.supervisor.at_rest())
+        commands = sum(
+            not keeps_running(p.part) and p.part not in TEST_PARTS for p in self.processes
+        )
+        were_asked, self._commands_at_last_rest = commands > self._commands_at_last_rest, commands
+        self.stop_at(await at_rest(self, were_asked))
 
     async def settle(self, process: Process) -> bool:
-        return await (self.server or process).settle(min(SETTLE_LIMIT, self.options.deadline / 4))
+        return await process.settle(min(SETTLE_LIMIT, self.options.deadline / 4))
+
+    async def hang_up_on_the_dead(self) -> None:
+        others = any(server.process.running for server in self.servers)
+        await self.calls.service.hang_up(lambda port: others and bool(sockets.client_at(port)))
 
     def caller(self, client_port: int) -> Process:
-        """The process that a connection comes from."""
-        running = [process for process in self.processes if process.running]
-        if [process for process in running if not self.program.is_client(process.part)][1:]:
-            socket = sockets.client_at(client_port)
-            for process in (p for p in running if sockets.holder(p.members(), socket)):
-                return process
-            running = [process for process in running if process.part not in TEST_PARTS]
-        return self.server if self.server in running else (running or self.processes)[-1]
+        """The process that a connection comes from. A client's call counts as its server's."""
+        running = [p for p in self.processes if p.running and not self.program.is_client(p.part)]
+        if (known := self._callers.get(client_port)) and known.running:
+            return known
+        socket = sockets.client_at(client_port) if running[1:] else set()
+        for process in (p for p in running if socket and sockets.holder(p.members(), socket)):
+            self._callers[client_port] = process
+            return process
+        own = [process for process in running if process.part not in TEST_PARTS]
+        return (own or running or self.processes)[-1]
 
     def is_idle(self) -> bool:
         running = [process for process in self.processes if process.running]
@@ -182,8 +210,10 @@ class Run:
 
     def close(self) -> None:
         """Raises the first error of our own in the background."""
-        if self.supervisor:
-            self.supervisor.close()
+        for server in self.servers:
+            server.close()
+        if self.connections.outside:
+            self.connections.outside.close()
         for task in [task for task in self._tasks if not task.cancel() and not task.cancelled()]:
             task.result()
 
@@ -209,8 +239,8 @@ class Run:
         elif call.name == "uname":
             system, _, *rest = os.uname()
             with suppress(OSError):
-                call.fill(
-                    0,
+                call.write(
+                    call.arguments[0],
                     struct.pack("65s" * 6, *map(os.fsencode, (system, self.host_name, *rest, ""))),
                 )
             call.answer()

@@ -182,7 +182,6 @@ class ProgramJob(Job):
 
     program: str
     env: dict[str, str]
-    port: int
     allow: Sequence[tuple[str, int]] | None
     stops: Sequence[str]
     is_check: bool

@@ -27,7 +27,7 @@ SWEEP_CODES = {
     "keys-ignored": Code(
         "EO",
         "twice",
-        "A call took effect twice, on a route that ignores keys",
+        "A call took effect twice, at a service that ignores keys",
         "No program can know whether a call that was cut off has arrived here. Move to an API "
         'that takes a key, or choose which harm to accept: repeatable = "after-crash" for a '
         'second call, or may-be-lost = "after-crash" for none.',

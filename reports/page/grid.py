@@ -51,6 +51,10 @@ def _title(place: str, trials: dict[str, Trial]) -> str:
     stem, dot, number = name.partition(".")
     history = next(iter(trials.values())).history
     steps = dict.fromkeys(event.step for event in history if event.kind == "request")
-    alike = (step for step in steps if re.sub(r"[\W_]+", "-", step.lower()).strip("-") == stem)
+    alike = (
+        step
+        for step in steps
+        if re.sub(r"[\W_]+", "-", re.sub(r" [^/ ]+/", " /", step.lower())).strip("-") == stem
+    )
     title = f"{step} #{number}" if (step := next(alike, "")) and dot else step or name
     return title if name == place else f"{title}, after a no"

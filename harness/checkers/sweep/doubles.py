@@ -67,14 +67,14 @@ def _finding(run: SweepTrace, title: str, effects: list[Requested], due: int) ->
         code, why = "wrong-resource", "it went to another path the second time"
     elif run.rule(second).ignores_keys:
         code, why = "keys-ignored", "the route ignores keys"
+    elif not second.takes_key:
+        code, why = "no-key", "this service takes no idempotency key"
     elif not (first.key and second.key):
         code, why = "no-key", "no idempotency key was sent"
     else:
         code, why = "key-changed", f"the key changed from {first.key!r} to {second.key!r}"
     if code == "key-changed" and _started_over(run, first):
         code, why = "started-over", f"the recovery started over, and {why}"
-    if second.step == "SMTP":
-        why = "SMTP takes no idempotency key"
     what = f"{named(second, title)} took effect {times}: {why}"
     cause, line = _cause(run, code, first, second)
     events = (first.applied, second.applied, run.fired)
@@ -83,9 +83,13 @@ def _finding(run: SweepTrace, title: str, effects: list[Requested], due: int) ->
 
 def _cause(run: SweepTrace, code: str, first: Requested, second: Requested) -> tuple[str, str]:
     same = (name for name, _ in first.fields.items() & second.fields.items())
-    if code == "no-key" and (key := min(filter(NAMED_LIKE_A_KEY.search, same), default="")):
+    if (
+        code == "no-key"
+        and second.takes_key
+        and (key := min(filter(NAMED_LIKE_A_KEY.search, same), default=""))
+    ):
         return "key-in-body", f'key-field = "{key}"'
-    if code == "no-key" and "jsonrpc" in second.fields:
+    if code == "no-key" and "jsonrpc" in second.fields and not second.step.startswith("MCP "):
         return "may-be-a-read", second.step.rpartition(" ")[2]
     if run.plan.role in _SECOND_ANSWERS:
         return "consumed-twice", ""
@@ -95,7 +99,7 @@ def _cause(run: SweepTrace, code: str, first: Requested, second: Requested) -> t
         return "step-ran-again", ""
     if code == "key-changed" and first.process == second.process:
         return "new-key-on-retry", ""
-    return "keys-ignored" if second.step == "SMTP" else "", ""
+    return "" if second.takes_key else "keys-ignored", ""
 
 
 def _started_over(run: SweepTrace, first: Requested) -> bool:

@@ -16,12 +16,9 @@ def blocked(run: SweepTrace) -> Iterator[Finding]:
         cause = line = ""
         if event.variable:
             cause, line = "left-pointing-elsewhere", f'url-env = ["{event.variable}"]'
-        elif event.address.startswith(("/", "@", "127.", "::1:")) and not event.address.endswith(
-            ":53"
-        ):
+        elif event.address.startswith(("/", "@", "127.", "::1:")):
             cause, line = "undeclared-server", f'allow = ["{event.address}"]'
-        looked_up = ", the name server," if event.address.endswith(":53") else ""
-        what = f"a connection to {event.address}{looked_up}{where} was blocked"
+        what = f"a connection to {event.address}{where} was blocked"
         yield finding("connection-blocked", what, event.seq, cause=cause, line=line)
 
 
@@ -108,7 +105,11 @@ def bad_end(run: SweepTrace) -> Iterator[Finding]:
     end = run.end
     answers = end.step.startswith(("reply", "reject"))
     names = {"recover": "the recovery", "serve": "the server", "until": "the run"}
-    who = "the reply" if answers else names.get(end.step, f"--{end.step}")
+    who = (
+        "the reply"
+        if answers
+        else names.get(end.step, f"the {end.step}" if " " in end.step else f"--{end.step}")
+    )
     after_error = run.faults and not run.crashed
     cause = "stuck-after-error" if after_error else "" if run.plan.role else "fails-with-no-fault"
     if run.plan.role == "parked" and run.fired and end.step not in ("serve", "recover"):

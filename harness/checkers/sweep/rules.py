@@ -37,4 +37,6 @@ def covers(path: str, call: str) -> bool:
     method, _, pattern = path.strip().rpartition(" ")
     shape = "[^/ ]+".join(map(re.escape, re.split(r"\*|\{\w*\}", pattern.rstrip("/"))))
     before = re.escape(method.strip().upper()) or r"\w+"
-    return call == path.upper() or bool(re.fullmatch(rf"{before} {shape}/?( .*)?", call))
+    return call in (path, path.upper()) or bool(
+        re.fullmatch(rf"{before} [^/ ]*{shape}/?( .*)?", call)
+    )

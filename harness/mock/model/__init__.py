@@ -1,9 +1,10 @@
-"""The wire formats of the scripted model: OpenAI chat completions and Responses, and Anthropic
-messages, plain and streamed. This package neither serves them nor decides what the model says."""
+"""The wire formats of the scripted model: OpenAI chat completions and Responses, Anthropic
+messages and Gemini, plain and streamed. This package neither serves them nor decides what the
+model says."""
 
 import msgspec
 
-from resume_conformance.harness.mock.model import chat, messages, responses
+from resume_conformance.harness.mock.model import chat, gemini, messages, responses
 from resume_conformance.harness.mock.model.conversation import (
     Api,
     Conversation,
@@ -30,10 +31,27 @@ _ENDINGS: dict[str, Api] = {
     "/chat/completions": "chat",
     "/responses": "responses",
     "/messages": "messages",
+    ":generateContent": "gemini",
+    ":streamGenerateContent": "gemini",
 }
-_READ = {"chat": chat.read, "responses": responses.read, "messages": messages.read}
-_DOCUMENT = {"chat": chat.document, "responses": responses.document, "messages": messages.document}
-_EVENTS = {"chat": chat.events, "responses": responses.events, "messages": messages.events}
+_READ = {
+    "chat": chat.read,
+    "responses": responses.read,
+    "messages": messages.read,
+    "gemini": gemini.read,
+}
+_DOCUMENT = {
+    "chat": chat.document,
+    "responses": responses.document,
+    "messages": messages.document,
+    "gemini": gemini.document,
+}
+_EVENTS = {
+    "chat": chat.events,
+    "responses": responses.events,
+    "messages": messages.events,
+    "gemini": gemini.events,
+}
 
 
 def api_of(path: str) -> Api | None:
@@ -69,4 +87,6 @@ def events(conversation: Conversation, reply: Reply, cut: bool = False) -> list[
 
 def error(api: Api, status: int, message: str) -> Json:
     """The body of an error response. OpenAI's two APIs share one."""
-    return messages.error(status, message) if api == "messages" else chat.error(status, message)
+    return {"messages": messages.error, "gemini": gemini.error}.get(api, chat.error)(
+        status, message
+    )

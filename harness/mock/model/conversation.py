@@ -1,13 +1,13 @@
-"""What a request says and what the model answers, in terms that all three APIs share."""
+"""What a request says and what the model answers, in terms that all the APIs share."""
 
 import json
 import secrets
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-Api: TypeAlias = Literal["chat", "responses", "messages"]
+Api: TypeAlias = Literal["chat", "responses", "messages", "gemini"]
 Json: TypeAlias = dict[str, Any]
 
 MODEL = "scripted"
@@ -50,6 +50,7 @@ class Reply:
     text: str = ""
     calls: tuple[ToolUse, ...] = ()
     at_limit: bool = False
+    id: str = field(default_factory=lambda: new_id("resp_"), compare=False)
 
     @property
     def begun(self) -> tuple[ToolUse, ...]:

@@ -1,4 +1,4 @@
-"""OpenAI's Responses API, without the conversations that OpenAI stores for a client."""
+"""OpenAI's Responses API."""
 
 import time
 from collections.abc import Iterator
@@ -66,16 +66,15 @@ class Request(msgspec.Struct):
     tools: list[Tool] | None = None
     stream: bool | None = None
     parallel_tool_calls: bool | None = None
-    previous_response_id: str | None = None
     conversation: str | Json | None = None
 
 
 def read(body: Json) -> Conversation:
     request = msgspec.convert(body, Request)
-    if request.previous_response_id or request.conversation:
+    if request.conversation:
         raise ValueError(
-            "The scripted model stores no conversation, so it cannot use previous_response_id or "
-            "conversation. Have the client send the whole history: most do with store=False."
+            "The scripted model keeps no `conversation`. Have the client send the whole history, "
+            "or previous_response_id."
         )
     items = [] if isinstance(request.input, str) else request.input
     calls = tuple(filter(None, (item.call for item in items)))
@@ -110,7 +109,7 @@ def _unpaired(asked: list[str], results: dict[str, str]) -> str:
 def document(reply: Reply) -> Json:
     output = [_message(reply.text)] if reply.text else []
     return {
-        "id": new_id("resp_"),
+        "id": reply.id,
         "object": "response",
         "created_at": int(time.time()),
         "model": MODEL,

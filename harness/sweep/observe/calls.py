@@ -10,6 +10,7 @@ from resume_conformance.harness.mock.service import (
     unscripted_model_api,
 )
 from resume_conformance.harness.sweep.observe import requests
+from resume_conformance.harness.sweep.observe.draft import DraftScript
 from resume_conformance.harness.sweep.observe.script import Script
 from resume_conformance.harness.sweep.program.parts import TEST_PARTS
 from resume_conformance.harness.sweep.schedule import Site
@@ -27,6 +28,8 @@ class CallObserver:
     def __init__(self, run: "Run") -> None:
         self.service = Service(self, run.options, requests.HidingNames(run.program.redact))
         self.script = Script(run.options.model.turn)
+        if run.program.is_drafting and not self.service.plays_model:
+            self.script, self.service.plays_model = DraftScript(), True
         self.values: dict[int, dict[str, str]] = {}
         self.events: dict[Request, Requested] = {}
         self._run = run

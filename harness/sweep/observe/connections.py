@@ -1,4 +1,4 @@
-"""Guards a run's connections, and records each that is refused."""
+"""Sends a run's outside connections to the mock, and records each that is refused instead."""
 
 import asyncio
 import errno
@@ -8,8 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from resume_conformance.harness.mock.known import is_telemetry
+from resume_conformance.harness.mock.outside import Outside, listener_for
 from resume_conformance.harness.processes import sockets
-from resume_conformance.harness.processes.guard import Guard
+from resume_conformance.harness.processes.guard import RESOLVERS, Guard
 from resume_conformance.harness.processes.stopped_calls import StoppedCall
 from resume_conformance.harness.sweep.program.process import Process
 from resume_conformance.reports.history import Faulted
@@ -23,6 +25,7 @@ class ConnectionObserver:
 
     def __init__(self, run: "Run") -> None:
         self.own: set[str] = set()
+        self.outside: Outside | None = None
         self._run = run
         self._blocked: set[str] = set()
         self._unanswered: dict[str, Process] = {}
@@ -36,11 +39,33 @@ class ConnectionObserver:
 
     @cached_property
     def _guard(self) -> Guard:
-        return Guard(self.allowed, self._run.state_dir)
+        return Guard(self.allowed, self._run.state_dir, self._redirect)
+
+    def _redirect(self, host: str, port: int) -> int:
+        if not (kind := listener_for(host, port)):
+            return 0
+        run = self._run
+        self.outside = self.outside or Outside(
+            run.calls.service, run.starts.authority, self._guard.names
+        )
+        return self.outside.port_of(kind)
+
+    def distrusting(self) -> list[str]:
+        """The hosts whose clients saw our certificate, and sent nothing."""
+        names = self.outside.greeted - self._run.calls.service.hosts if self.outside else ()
+        return sorted(name for name in names if not is_telemetry(name))
 
     def on_system_call(self, process: Process, call: StoppedCall) -> None:
         if not (address := self._guard.refused_address(call)) or _place(address) in self.own:
             return call.release()
+        host, colon, port = address.rpartition(":")
+        address = (
+            (host := self.outside.name_at(host) if self.outside and not _place(address) else host)
+            + colon
+            + port
+        )
+        if address.startswith(RESOLVERS) or is_telemetry(host):
+            return call.answer(errno.ECONNREFUSED)
         if place := _place(address):
             if not (listeners := sockets.listening_at(address)):
                 # It may be waiting for a server of its own to come up.

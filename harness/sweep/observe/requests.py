@@ -24,7 +24,7 @@ class HidingNames(Names):
 
 
 def described(request: Request, names: Names, redact: Redactor) -> Requested:
-    assert request.kind != "telemetry"
+    assert request.kind != "no call"
     key = redact.key(request.key)
     about_key = f", key {key}" if key else ", no key" if request.kind == "effect" else ""
     shape, ids, of_run = {}, {}, []
@@ -45,6 +45,7 @@ def described(request: Request, names: Names, redact: Redactor) -> Requested:
         key=key,
         treated_as=request.kind,
         route=request.route_number,
+        takes_key=request.takes_key,
         fields={name: redact.digest(value) for name, value in request.fields.items()},
         shape=shape,
         ids=ids,

@@ -19,12 +19,22 @@ class Script:
     def __init__(self, turns: Sequence[ModelTurn]) -> None:
         self.played: set[int] = set()
         self.reworded: set[int] = set()
-        self._turns = turns
-        self._in_order = [number for number, turn in enumerate(turns, 1) if not turn.contains]
+        self.turns: list[ModelTurn] = []
+        self._in_order: list[int] = []
         # By each call's id, how many turns in order had been played with it.
         self._issued: dict[str, int] = {}
         self._merged: set[str] = set()
-        self._scripted = Counter(_signature(tool) for turn in turns for tool in turn.tools)
+        self._scripted: Counter[str] = Counter()
+        for turn in turns:
+            self.add(turn)
+
+    def add(self, turn: ModelTurn) -> None:
+        self.turns.append(turn)
+        self._in_order += [] if turn.contains else [len(self.turns)]
+        self._scripted.update(map(_signature, turn.tools))
+
+    def ends_in_tools(self) -> bool:
+        return any(self.turns[number - 1].tools for number in self._in_order[-1:])
 
     def play(self, request: Request, asked: model.Conversation) -> Literal["", "ended", "repeats"]:
         """Make it a call that is known by its turn and may be repeated. Returns what the script
@@ -43,13 +53,13 @@ class Script:
     def following(self, number: int) -> int:
         """The turn that this one can be merged with, or 0."""
         pair = [n for n in self._in_order if n >= number][:2]
-        fits = pair[1:] and pair[0] == number and all(self._turns[n - 1].tools for n in pair)
+        fits = pair[1:] and pair[0] == number and all(self.turns[n - 1].tools for n in pair)
         return pair[1] if fits else 0
 
     def merge(self, request: Request, number: int) -> None:
         assert request.reply and request.conversation
         later = self.following(number)
-        calls = self._reply(later, self._turns[later - 1], request, request.conversation).calls
+        calls = self._reply(later, self.turns[later - 1], request, request.conversation).calls
         self._merged.update(call.id for call in calls)
         request.reply = model.Reply(request.reply.text, request.reply.calls + calls)
 
@@ -57,7 +67,7 @@ class Script:
         self, request: Request, asked: model.Conversation
     ) -> tuple[int, ModelTurn | None]:
         """Past the end, a last `say` is said again."""
-        for number, turn in enumerate(self._turns, 1):
+        for number, turn in enumerate(self.turns, 1):
             if turn.contains and any(turn.contains in text for text in request.fields.values()):
                 return number, turn
         # A client may join several steps in one message, and then only the ids tell.
@@ -65,9 +75,9 @@ class Script:
         counted = asked.turns + any(id_ in self._merged for id_ in ids)
         played = max([counted, *(self._issued.get(id_, 0) for id_ in ids)])
         if played < len(self._in_order):
-            return self._in_order[played], self._turns[self._in_order[played] - 1]
-        last = [self._turns[number - 1] for number in self._in_order[-1:]]
-        number = len(self._turns) + played - len(self._in_order) + 1
+            return self._in_order[played], self.turns[self._in_order[played] - 1]
+        last = [self.turns[number - 1] for number in self._in_order[-1:]]
+        number = len(self.turns) + played - len(self._in_order) + 1
         return number, next((turn for turn in last if not turn.tools), None)
 
     def _reply(

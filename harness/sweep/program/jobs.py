@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from resume_conformance.harness.sweep.run import Run
 
 WORKER = "resume_conformance.harness.worker.program"
+_PROXIES = ("http_proxy", "https_proxy", "all_proxy")
 _SETS_PYTHONPATH = re.compile(r"(?<![\w$'\"{])PYTHONPATH=(?=[^\s;&|])")
 
 
@@ -34,6 +35,10 @@ def job_for(run: "Run", part: str, variables: dict[str, str]) -> ProgramJob:
     env.setdefault("NODE_COMPILE_CACHE", str(run.starts.home / "node"))
     if stops:
         env |= {"RESUME_SWEEP_STOPS": "1", "UV_USE_IO_URING": "0"}
+    if "connect" in stops:
+        # Every host is the mock, so a proxy could only be blocked.
+        env = {name: value for name, value in env.items() if name.lower() not in _PROXIES}
+        env |= run.starts.trust(bool(run.options.allow))
     if part not in TEST_PARTS:
         env |= run.changed_variables
         if run.point.moves_time:
@@ -47,8 +52,7 @@ def job_for(run: "Run", part: str, variables: dict[str, str]) -> ProgramJob:
         program = _SETS_PYTHONPATH.sub('PYTHONPATH="$RESUME_SWEEP_STARTUP":', program)
     allow = run.connections.allowed if guarded else None
     entry, is_check = f"{WORKER}.jobs:{code.kind}", part in ("until", "verify")
-    port = run.ports["SERVICE"]
-    return ProgramJob(entry, str(Path.cwd()), (), program, env, port, allow, stops, is_check)
+    return ProgramJob(entry, str(Path.cwd()), (), program, env, allow, stops, is_check)
 
 
 def _of_the_run(run: "Run", part: str) -> dict[str, str]:

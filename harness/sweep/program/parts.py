@@ -27,7 +27,8 @@ class Part:
 
 class Program:
     """The parts of several replies are `reply`, `reply-2` and so on. `functions` has the pickled
-    form of each function, by the text that stands for it in the options."""
+    form of each function, by the text that stands for it in the options. Further processes are
+    `process NAME`. While a config `is_drafting`, the model needs no script."""
 
     def __init__(
         self,
@@ -35,8 +36,10 @@ class Program:
         redact: Redactor,
         functions: Mapping[str, Part] | None = None,
         echo: Echo | None = None,
+        is_drafting: bool = False,
     ) -> None:
         self.options, self.redact, self.echo = options, redact, echo
+        self.is_drafting = is_drafting
         self.parts = {
             name: (functions or {}).get(text) or Part("command", text, redact.command(text))
             for name, text in _texts(options)
@@ -51,7 +54,11 @@ class Program:
             )
 
     def is_client(self, part: str) -> bool:
-        return "serve" in self.parts and part not in ("serve", "recover", *TEST_PARTS)
+        return "serve" in self.parts and part.startswith(("start", "reply", "reject"))
+
+
+def keeps_running(part: str) -> bool:
+    return part == "serve" or part.startswith("process ")
 
 
 def _texts(options: Options) -> Iterator[tuple[str, str]]:
@@ -62,6 +69,7 @@ def _texts(options: Options) -> Iterator[tuple[str, str]]:
             )
         elif text := getattr(options, name):
             yield name, text
+    yield from ((f"process {process.name}", process.command) for process in options.process)
 
 
 def _rule(route: Route) -> Rule:

@@ -11,7 +11,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from resume_conformance.harness.mock.config import loopback_address
-from resume_conformance.harness.mock.service import Service
 from resume_conformance.harness.mock.store.proxy import StoreProxy
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.reports.history import Checked
@@ -34,7 +33,7 @@ async def services(run: "Run") -> AsyncIterator[None]:
         run.ports["SERVICE"] = await service.start()
         stack.push_async_callback(service.close)
         loop = asyncio.get_running_loop()
-        mail = await loop.create_server(lambda: _mail(service), "127.0.0.1", 0)
+        mail = await loop.create_server(service.mail, "127.0.0.1", 0)
         stack.callback(mail.close)
         run.ports["SMTP"] = mail.sockets[0].getsockname()[1]
         if run.starts.is_learning or run.starts.is_warm:
@@ -52,6 +51,11 @@ async def services(run: "Run") -> AsyncIterator[None]:
             run.ports["APP"] = await _unused(run.options.app_port)
         elif "serve" in parts:
             run.ports["APP"] = stack.enter_context(_free_port())
+        for number in range(2, run.options.replicas + 1):
+            run.ports[f"APP_{number}"] = stack.enter_context(_free_port())
+        for process in run.options.process:
+            run.ports[process.name.upper()] = port = stack.enter_context(_free_port())
+            service.upstreams[process.name] = f"http://127.0.0.1:{port}"
         service.names.update({str(run.state_dir): "{state}", run.id: "{run}"})
         for name, port in run.ports.items():
             service.names[f"127.0.0.1:{port}"] = f"{{{name.lower()}}}"
@@ -73,17 +77,10 @@ async def accepts(host: str, port: int) -> bool:
     return False
 
 
-def _mail(service: Service) -> asyncio.Protocol:
-    # Imported late, since most programs send no mail.
-    from resume_conformance.harness.mock.mail import mail_protocol
-
-    return mail_protocol(service)
-
-
 async def _check_reachable(run: "Run") -> None:
     addresses = {
         f"the upstream {url}": loopback_address(url.rstrip("/").removeprefix("http://"))
-        for url in filter(None, (route.upstream for route in run.options.route))
+        for url in (route.upstream for route in run.options.route if "://" in route.upstream)
     }
     if run.store_address:
         addresses[f"--store {run.options.store}"] = run.store_address
@@ -108,7 +105,6 @@ async def _tear_down(run: "Run") -> None:
 
 
 def _kill_all(run: "Run", but: str) -> None:
-    run.server = None
     for process in run.processes:
         if process.part != but or process.running:
             process.end("killed")

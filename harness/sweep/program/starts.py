@@ -2,11 +2,17 @@
 
 import asyncio
 import marshal
+import os
+import shutil
+import ssl
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from resume_conformance.harness.mock.outside import Authority
 from resume_conformance.harness.processes.child import Child
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.template import Template
@@ -18,6 +24,15 @@ if TYPE_CHECKING:
     from resume_conformance.harness.sweep.run import Run
 
 LANES = 2
+_TRUST = (
+    "SSL_CERT_FILE",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "AWS_CA_BUNDLE",
+    "NODE_EXTRA_CA_CERTS",
+    "HTTPLIB2_CA_CERTS",
+    "GIT_SSL_CAINFO",
+)
 
 
 @dataclass
@@ -35,6 +50,7 @@ class Starts:
 
     def __init__(self, templates: Sequence[Template], cold: bool) -> None:
         self.templates, self.home = templates, templates[0].home
+        self._folder = Path(tempfile.mkdtemp(dir=self.home))
         self.is_learning = not cold
         self.why_cold = ""
         self._interpreters: dict[tuple[str, ...], _Interpreter] = {}
@@ -61,10 +77,28 @@ class Starts:
         elif threads := [name for template in templates for name in template.threads]:
             self.go_cold(f"an import starts the thread {threads[0]!r}")
 
+    @cached_property
+    def authority(self) -> Authority:
+        return Authority(self._folder)
+
+    def trust(self, reaches_real_hosts: bool) -> dict[str, str]:
+        """The variables that make clients trust the authority, and what the user's own named."""
+        if not (bundle := self._folder / "bundle.pem").exists():
+            system = Path(ssl.get_default_verify_paths().openssl_cafile).resolve()
+            files = {Path(os.environ[name]).resolve() for name in _TRUST if os.environ.get(name)}
+            # Loading the system's takes a client longer than a whole run.
+            files = files | {system} if reaches_real_hosts else files - {system}
+            files = {self.authority.file, *filter(Path.is_file, files)}
+            bundle.write_bytes(b"\n".join(file.read_bytes() for file in files))
+        return dict.fromkeys(_TRUST, str(bundle)) | {
+            "RESUME_SWEEP_AUTHORITY": str(self.authority.file)
+        }
+
     def go_cold(self, why: str) -> None:
         self.why_cold = self.why_cold or why
 
     def close(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
         for each in self._interpreters.values():
             for template in each.templates:
                 template.close()
@@ -98,7 +132,7 @@ class Starts:
                 for name, value in env.items()
                 if not (name.startswith("RESUME_") or any(text in value for text in of_the_run))
             }
-            (notes := self.home / f"imports-{len(self._interpreters)}").touch()
+            (notes := self._folder / f"imports-{len(self._interpreters)}").touch()
             self._interpreters[key] = _Interpreter(key[0], kept, notes)
         return self._interpreters[key]
 

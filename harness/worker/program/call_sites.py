@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+import ssl
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -32,13 +33,14 @@ def here() -> str:
     return ", from ".join(places) or _handed_over_at.get()
 
 
-def install(channel: Channel, port: int) -> None:
-    """Before anything is sent to `port`, tell the controller from where."""
+def install(channel: Channel, not_to: str) -> None:
+    """Before anything is sent, tell the controller from where. The port `not_to` is the database's,
+    whose messages are many and no calls."""
 
     def reporting(send: Callable[..., Any]) -> Callable[..., Any]:
         def report_and_send(self: socket.socket, *arguments: Any) -> Any:
             with suppress(OSError):
-                if self.family == socket.AF_INET and self.getpeername()[1] == port:
+                if self.family == socket.AF_INET and str(self.getpeername()[1]) != not_to:
                     channel.tell(CallSite(self.getsockname()[1], here()))
             return send(self, *arguments)
 
@@ -67,6 +69,7 @@ def install(channel: Channel, port: int) -> None:
 
     for name in ("send", "sendall", "sendmsg"):
         setattr(socket.socket, name, reporting(getattr(socket.socket, name)))
+    ssl.SSLSocket.send = reporting(ssl.SSLSocket.send)  # type: ignore[method-assign]
     asyncio.BaseEventLoop.create_task = create_task_from_here  # type: ignore[method-assign]
     ThreadPoolExecutor.submit = submit_from_here  # type: ignore[method-assign]
 

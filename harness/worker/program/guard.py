@@ -1,9 +1,9 @@
-"""The part of the guard that only Python can do: name the host that is looked up, and the line."""
+"""The part of the guard that only Python can do: name the line that connects, and where the kernel
+cannot stop connections, refuse those of Python's own sockets."""
 
 import os
 import socket
 import sys
-from contextlib import suppress
 from typing import Any
 
 from resume_conformance.harness.worker.channel import Channel
@@ -15,25 +15,30 @@ _LOOKS_UP = ("socket.getaddrinfo", "socket.gethostbyname")
 
 
 def install(channel: Channel, job: ProgramJob) -> None:
-    """Where the kernel does not stop connections, this refuses those of Python's own sockets."""
     allowed = {(host, port) for host, port in job.allow or ()}
     folder = job.env["RESUME_STATE_DIR"] + "/"
     # These names are answered without asking anyone.
-    names = {host for host, _ in allowed} | {"", "localhost", socket.gethostname().lower()}
+    names = {host for host, _ in allowed} | {
+        "",
+        "localhost",
+        "0.0.0.0",
+        "::1",
+        socket.gethostname().lower(),
+    }
 
     def refuse(address: str) -> None:
         channel.tell(Blocked(address, call_sites.here()))
         raise PermissionError(f"crash_sweep blocked a connection to {address}")
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _LOOKS_UP:
-            host = os.fsdecode(arguments[0] or "").lower()
-            if host not in names and not _is_numeric(host):
+        if "connect" in job.stops:
+            if event in _SENDS:
+                channel.tell(CallSite(0, call_sites.here()))
+        elif event in _LOOKS_UP:
+            if (host := os.fsdecode(arguments[0] or "").lower()) not in names:
                 refuse(":".join([host, *map(str, arguments[1:2])]))
         elif event in _SENDS and (address := arguments[1]) is not None:
-            if "connect" in job.stops:
-                channel.tell(CallSite(0, call_sites.here()))
-            elif isinstance(address, tuple):
+            if isinstance(address, tuple):
                 host = "127.0.0.1" if address[0] in ("localhost", "::1") else address[0].lower()
                 if (host, address[1]) not in allowed:
                     refuse(f"{address[0]}:{address[1]}")
@@ -41,9 +46,3 @@ def install(channel: Channel, job: ProgramJob) -> None:
                 refuse(path)
 
     sys.addaudithook(audit)
-
-
-def _is_numeric(host: str) -> bool:
-    with suppress(OSError, ValueError):
-        return bool(socket.inet_pton(socket.AF_INET6 if ":" in host else socket.AF_INET, host))
-    return False

@@ -89,7 +89,7 @@ def function(channel: Channel, job: ProgramJob) -> None:
     sitecustomize.install()
     # It remembers the host's name, which this run may have changed.
     platform._uname_cache = None  # type: ignore[attr-defined]
-    call_sites.install(channel, job.port)
+    call_sites.install(channel, job.env.get("RESUME_STORE_PORT", ""))
     users_code.forget_users_modules()
     # The template's handlers would clean up what later workers still need.
     atexit._clear()

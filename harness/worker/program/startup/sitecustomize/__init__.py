@@ -15,6 +15,14 @@ def install() -> None:
         from . import signals
 
         signals.install()
+    if authority := os.environ.get("RESUME_SWEEP_AUTHORITY"):
+        # A Python that was built without ssl has nothing to trust with.
+        try:
+            from . import trust
+        except ImportError:
+            pass
+        else:
+            trust.install(authority)
     if folder := os.environ.get("RESUME_SWEEP_TIMERS"):
         from . import timers
 

@@ -10,6 +10,7 @@ import os
 import select
 import signal
 import socket
+import ssl
 import sys
 import threading
 import time
@@ -38,6 +39,7 @@ def install(folder: str) -> None:
 
     for name in ("recv", "recv_into"):
         setattr(socket.socket, name, _wakeable(getattr(socket.socket, name)))
+    ssl.SSLSocket.read = _wakeable(ssl.SSLSocket.read)  # type: ignore[method-assign]
     listen()
     os.register_at_fork(after_in_child=listen)
 
@@ -45,7 +47,9 @@ def install(folder: str) -> None:
 def _wakeable(receive: Callable[..., Any]) -> Callable[..., Any]:
     def wait_and_receive(self: socket.socket, *arguments: Any, **options: Any) -> Any:
         timeout = self.gettimeout()
-        if timeout == 0 or self.family not in (socket.AF_INET, socket.AF_INET6) or arguments[1:]:
+        # A read with flags, or one that TLS has data for, may not wait at all.
+        is_ready = self.pending() if isinstance(self, ssl.SSLSocket) else arguments[1:]
+        if timeout == 0 or is_ready or self.family not in (socket.AF_INET, socket.AF_INET6):
             return receive(self, *arguments, **options)
         port, (woken, wake), waiting = self.getsockname()[1], os.pipe(), select.poll()
         _reading[port] = timeout and time.monotonic() + timeout, wake
