@@ -1,6 +1,7 @@
 """Settings for the project's own tests."""
 
 import os
+from functools import partial
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,14 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in (item for item in items if item.get_closest_marker("own_network")):
+        from sweep.own_network import INSIDE, run_isolated
+
+        if INSIDE not in os.environ:
+            item.setup, item.runtest = lambda: None, partial(run_isolated, item)
 
 
 @pytest.hookimpl(wrapper=True)

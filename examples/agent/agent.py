@@ -1,7 +1,6 @@
 """A support agent whose refunds need a person's approval. It survives any crash.
 
-resume-conformance sweep --config service.toml --url-env OPENAI_BASE_URL=/v1 \
-    --start 'python agent.py run' --recover 'python agent.py run' --reply 'python agent.py approve'
+resume-conformance sweep --config sweep.toml
 """
 
 import json
@@ -52,7 +51,7 @@ class Conversation:
 
 
 def refund(call, headers):
-    url = f"{os.environ['RESUME_SERVICE_URL']}/refunds"
+    url = "https://pay.example.com/refunds"
     arguments = json.loads(call["function"]["arguments"])
     response = requests.post(url, json=arguments, headers=headers, timeout=30)
     response.raise_for_status()
@@ -60,8 +59,7 @@ def refund(call, headers):
 
 
 def ask_model(messages):
-    # The address has no default here, so that this example can never reach the real API.
-    client = OpenAI(base_url=os.environ["OPENAI_BASE_URL"], api_key="sk-dummy")
+    client = OpenAI(api_key="sk-dummy")
     if messages[-1]["role"] == "tool":
         chunks = client.chat.completions.create(model=MODEL, messages=messages, stream=True)
         text = "".join(chunk.choices[0].delta.content or "" for chunk in chunks)

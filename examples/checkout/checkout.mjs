@@ -20,7 +20,7 @@ async function step(name, work) {
 }
 
 async function post(path, key, body) {
-  const response = await fetch(process.env.RESUME_SERVICE_URL + path, {
+  const response = await fetch(`https://pay.example.com${path}`, {
     method: "POST",
     headers: { "Content-Type": "application/json", "Idempotency-Key": key },
     body: JSON.stringify(body),

@@ -26,14 +26,13 @@ class Order(TypedDict, total=False):
 
 
 def payments():
-    api = os.environ["RESUME_SERVICE_URL"]
     stripe.enable_telemetry = False
-    return stripe.StripeClient("sk_test_dummy", base_addresses={"api": api}).v1.payment_intents
+    return stripe.StripeClient("sk_test_dummy").v1.payment_intents
 
 
 def send_email(order: Order, headers: dict[str, str]) -> None:
     email = {"to": order["email"], "text": f"Payment {order['payment_id']} received."}
-    url = f"{os.environ['RESUME_SERVICE_URL']}/emails"
+    url = "https://api.resend.com/emails"
     requests.post(url, json=email, headers=headers, timeout=30).raise_for_status()
 
 

@@ -1,7 +1,8 @@
-"""The service's connections. Each address comes from the environment, and has no default."""
+"""The service's connections. A sweep answers for each of these hosts."""
 
 import os
 import smtplib
+import ssl
 from email.message import EmailMessage
 
 import psycopg
@@ -18,16 +19,12 @@ SETTINGS = {"autocommit": True, "row_factory": dict_row}
 
 stripe.enable_telemetry = False
 
-model = ChatOpenAI(model="gpt-5-mini", base_url=os.environ["OPENAI_BASE_URL"], api_key="dummy")
-slack = WebClient("xoxb-dummy", base_url=os.environ["SLACK_API_URL"])
+model = ChatOpenAI(model="gpt-5-mini", api_key="dummy")
+slack = WebClient("xoxb-dummy")
 
 
 def stripe_refunds(retries=2):
-    addresses = {"api": os.environ["STRIPE_API_BASE"]}
-    client = stripe.StripeClient(
-        "sk_test_dummy", base_addresses=addresses, max_network_retries=retries
-    )
-    return client.v1.refunds
+    return stripe.StripeClient("sk_test_dummy", max_network_retries=retries).v1.refunds
 
 
 def database():
@@ -44,5 +41,6 @@ def send_mail(to, subject, text):
     mail = EmailMessage()
     mail["From"], mail["To"], mail["Subject"] = "shop@example.com", to, subject
     mail.set_content(text)
-    with smtplib.SMTP("127.0.0.1", int(os.environ["RESUME_SMTP_PORT"]), "localhost", 30) as smtp:
+    with smtplib.SMTP("smtp.example.com", 587, timeout=30) as smtp:
+        smtp.starttls(context=ssl.create_default_context())
         smtp.send_message(mail)

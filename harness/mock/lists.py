@@ -43,10 +43,9 @@ def written(value: object, request: Request) -> str:
 
 def made_at(read: Request, effects: Sequence[Request]) -> Request | None:
     """The effect that made the resource at this path, which ends in its id or number."""
-    parent, _, last = read.path.rstrip("/").removesuffix(".json").rpartition("/")
+    last = read.path.rstrip("/").removesuffix(".json").rpartition("/")[2]
     for effect in (effect for effect in effects if effect.host == read.host):
-        is_numbered = "{number}" in str(effect.route.response) and effect.path == parent
-        if last == effect.response_id or (is_numbered and last == str(effect.number)):
+        if last in (effect.response_id, effect.number and str(effect.number)):
             return effect
     return None
 

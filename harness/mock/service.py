@@ -128,7 +128,11 @@ class Service:
             request.status, request.refusal = self._refusal(request)
         if request.repeats or request.status:
             return
-        request.applied, request.number = request.kind != "read", len(self.effects) + 1
+        request.applied = request.kind != "read"
+        if request.applied and "{number}" in str(request.route.response):
+            # Ten digits, as a shorter number might stand anywhere in a later request.
+            request.number = 10**9 + secrets.randbelow(10**8)
+            self.names[str(request.number)] = "{id}"
         if request.applied and request.key and not request.route.ignores_keys:
             self.stored[request.scope, request.key] = request
         if request.route.upstream:

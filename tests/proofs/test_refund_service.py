@@ -18,6 +18,7 @@ from resume_conformance.reports.results_file import load_results
 
 EXAMPLE = ROOT / "examples" / "refund-service"
 MODULES = ("fastapi", "langchain", "langchain_openai", "psycopg", "slack_sdk", "stripe", "uvicorn")
+pytestmark = pytest.mark.own_network
 
 
 @pytest.fixture(scope="module")

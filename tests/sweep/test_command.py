@@ -175,6 +175,11 @@ def test_a_proxy_does_not_swallow_the_calls(tmp_path):
     assert done.returncode == 0, done.output
 
 
+def test_a_deploy_that_makes_its_keys_in_another_way(sweep):
+    status, output = sweep(*(f'{POST} /c "Idempotency-Key: {version}"' for version in "ab"))
+    assert (status, "post-c/after  key-changed" in output) == (1, True), output
+
+
 def test_a_closed_pipe_changes_no_status(tmp_path):
     words = [*COMMAND, "sweep", "--start", KEYED, "--recover", KEYED, "--no-thorough"]
     with subprocess.Popen(words, stdout=subprocess.PIPE) as process:

@@ -55,7 +55,8 @@ def described(request: Request, names: Names, redact: Redactor) -> Requested:
 
 
 def issued_by(request: Request, redact: Redactor) -> tuple[str, ...]:
-    return tuple(map(redact.digest, GENERATED_ID.findall((request.repeats or request).response_id)))
+    first = request.repeats or request
+    return tuple(map(redact.digest, GENERATED_ID.findall(f"{first.response_id} {first.number}")))
 
 
 def _is_now(text: str) -> bool:

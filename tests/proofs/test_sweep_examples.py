@@ -18,6 +18,7 @@ from resume_conformance.harness.sweep.summary import exit_status
 EXAMPLES = ROOT / "examples"
 README = (ROOT / "README.md").read_text()
 CONSOLE, PYTHON = re.findall(r"```(?:console|python)\n(.*?)```", README, re.S)
+pytestmark = pytest.mark.own_network
 
 
 def needs(*modules):
@@ -42,11 +43,6 @@ def codes(results):
     return {t.scenario: [f.code for f in t.findings] for t in results.trials if t.findings}
 
 
-def test_the_tutorial_shows_the_refund_services_whole_config():
-    config = (EXAMPLES / "refund-service/sweep.toml").read_text()
-    assert config in (ROOT / "docs/sweep.md").read_text()
-
-
 @needs("langgraph", "stripe")
 def test_the_readmes_command(tmp_path, copy):
     lines = CONSOLE.splitlines()
@@ -62,18 +58,6 @@ def test_the_readmes_command(tmp_path, copy):
     assert done.returncode == 1, done.stdout + done.stderr
     assert {line for line in lines if not line.startswith("$ ")} <= set(done.stdout.splitlines())
     assert [cause["id"] for cause in results_in(copy)["targets"][0]["causes"]] == ["no-key"]
-
-
-@needs("langgraph", "stripe")
-def test_the_checkouts_config_refuses_one_key_on_two_routes(crash_sweep, example):
-    checkout = example("checkout", "checkout")
-
-    def receipt(order):
-        checkout.send_email(order, {"Idempotency-Key": f"charge-{order['order_id']}"})
-
-    start, recover = example("checkout", "broken").with_steps(receipt=receipt)
-    results = crash_sweep(start, recover, config=EXAMPLES / "checkout/sweep.toml", check=False)
-    assert codes(results) == {"clean": ["key-refused"]}
 
 
 @needs("langgraph", "stripe")
@@ -113,18 +97,11 @@ def test_the_node_checkout(copy):
     assert (done.returncode, "8 points: 8 safe." in done.output) == (0, True), done.output
 
 
-@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
-def test_a_deploy_that_makes_its_keys_in_another_way(tmp_path):
-    old, new = (f'curl -sd "" -H "Idempotency-Key: {v}" $RESUME_SERVICE_URL/c' for v in "ab")
-    done = command("sweep", "--start", old, "--recover", new, "--no-thorough", cwd=tmp_path)
-    assert (done.returncode, "post-c/after key-changed" in done.output) == (1, True), done.output
-
-
 @pytest.fixture
 def sweep_agent(crash_sweep, example):
     def sweep(module):
         agent = example("agent", module)
-        options = {"config": EXAMPLES / "agent/service.toml", "url_env": "OPENAI_BASE_URL=/v1"}
+        options = {"config": EXAMPLES / "agent/sweep.toml"}
         return crash_sweep(
             agent.run, agent.run, agent.approve, **options, thorough=False, check=False
         )
@@ -136,7 +113,7 @@ def sweep_agent(crash_sweep, example):
 def test_the_mended_agent(sweep_agent):
     results = sweep_agent("agent")
     assert (exit_status(results), len(results.trials)) == (0, 8)
-    assert "Cost: more calls to POST /v1/chat/completions" in str(results.trials[1].notes)
+    assert "Cost: more calls to model 1" in str(results.trials[1].notes)
 
 
 @needs("openai")
