@@ -1,6 +1,6 @@
 """A support agent whose refunds need a person's approval. It survives any crash.
 
-resume-conformance sweep --config sweep.toml
+resume-conformance sweep --config service.toml
 """
 
 import json

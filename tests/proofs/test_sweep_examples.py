@@ -101,7 +101,7 @@ def test_the_node_checkout(copy):
 def sweep_agent(crash_sweep, example):
     def sweep(module):
         agent = example("agent", module)
-        options = {"config": EXAMPLES / "agent/sweep.toml"}
+        options = {"config": EXAMPLES / "agent/service.toml"}
         return crash_sweep(
             agent.run, agent.run, agent.approve, **options, thorough=False, check=False
         )
