@@ -12,7 +12,7 @@ from store import BUG, connect, next_job
 
 async def refund(key: str) -> None:
     async with (
-        asyncio.timeout(2),
+        asyncio.timeout(20),
         streamable_http_client("https://tools.example.com/mcp") as (read, write, _),
         ClientSession(read, write) as tools,
     ):

@@ -221,7 +221,7 @@ def test_arguments_that_are_no_json_object_read_as_empty(arguments):
         ("chat", {"messages": [{"role": "assistant", "tool_calls": [{}]}]}, "tool_calls"),
         ("messages", {"messages": [{"role": "user", "content": 1}]}, "content"),
         ("responses", [], "object"),
-        ("responses", {"input": "Go.", "previous_response_id": "resp_1"}, "store=False"),
+        ("responses", {"input": "Go.", "conversation": "conv_1"}, "whole history"),
     ],
 )
 def test_a_malformed_request_names_its_fault(api, body, named):
