@@ -234,6 +234,7 @@ def _left_out(
             apart = [
                 f", or use run --with {shlex.quote(r)}"
                 for r in absent_requirements(target, installed)
+                if not target.on_node
             ]
             hints.setdefault(name, f"{name} was left out; {lack}{''.join(apart[:1])}")
     slow = [t.id for t in known if t not in chosen and not hints.keys() & {t.id, t.framework}]
