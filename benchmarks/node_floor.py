@@ -13,6 +13,7 @@ import signal
 import subprocess
 import tempfile
 import uuid
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -55,7 +56,10 @@ def bare_trial(row: Target, scenario: Scenario, port: int, env: dict[str, str]) 
 def compare(row: Target, scenario: Scenario, port: int) -> None:
     with tempfile.TemporaryDirectory() as cache, TrialRunner(Settings()) as runner:
         env = os.environ | QUIET | dict(row.env) | {"NODE_COMPILE_CACHE": cache}
-        works = (partial(bare_trial, row, scenario, port, env), partial(runner.run, row, scenario))
+        works: tuple[Callable[[], object], ...] = (
+            partial(bare_trial, row, scenario, port, env),
+            partial(runner.run, row, scenario),
+        )
         floors: list[float] = []
         trials: list[float] = []
         for _ in range(ROUNDS):

@@ -131,7 +131,8 @@ _RENAMED = Known(
     faults=["redeploy-rename"],
     id="langgraph-js-renamed-node",
     title="After the waiting node is renamed, its answer is dropped with no error",
-    explanation="The new graph finds no node due, so `invoke` returns as if the run were complete.",
+    explanation="""The new graph finds no node due, so `invoke` returns as if the run were complete.
+    In the Functional API, a renamed task ignores the answer and asks again.""",
     example="approval/redeploy-renames-step",
     reproduction=_DEPLOYED,
 )
