@@ -335,10 +335,22 @@ async def _locked_postgres(saver: Any, thread_id: str) -> AsyncIterator[Any]:
                 await select(own, "set_config(%s, %s, false)", name, value)
             await select(own, "pg_advisory_lock(hashtextextended(%s, 0))", thread_id)
             saver = copy(saver)
-            saver.conn, saver.pipe = own, None
+            saver.conn, saver.pipe, turn = own, None, asyncio.Lock()
+            saver.aput, saver.aput_writes = (_in(turn, f) for f in (saver.aput, saver.aput_writes))
             yield saver
     finally:
         await _awaited(own.close())
+
+
+def _in(turn: asyncio.Lock, write: Callable[..., Any]) -> Callable[..., Any]:
+    """Writes keep their order, so that no node begins while an earlier write may still fail."""
+
+    @wraps(write)
+    async def in_turn(*args: Any, **kwargs: Any) -> Any:
+        async with turn:
+            return await write(*args, **kwargs)
+
+    return in_turn
 
 
 _LOCKS: set[int] = set()

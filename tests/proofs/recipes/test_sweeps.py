@@ -23,8 +23,8 @@ APPS = {
     "autogen_team_app": ("team.toml", "autogen_ext"),
     "autogen_agent_app": ("unattended.toml", "autogen_ext"),
 }
-# A kill between the end of the asking step and its question once lost the question.
-ALSO = {"llama_index_workflow_app": ["write-[1-8]/after"]}
+# Where an asking step has ended before its question is read, and a write could trail the next tool.
+ALSO = {"llama_index_workflow_app": ["write-[1-8]/after"], "langchain_app": ["write-8/*"]}
 
 
 @pytest.fixture
