@@ -23,8 +23,11 @@ when it is run again. Put `@once` on every method, routers too. It takes the pla
 Not covered:
 - A method that was cut short runs again, so its calls need idempotency keys. A crew or an agent
   inside it starts again too, and a parallel branch may have saved what it had put in the state.
+- What a method keeps outside `self.state` and its result, such as an attribute. It is lost.
+- Which of two parallel branches reaches `or_` first. A listener that was cut short may get the
+  other's result, so do not make its idempotency key from that.
 - A result that is not plain JSON, binary data in the state, a method that is renamed after it
-  has run, and `learn=True` rewriting a draft. These raise here.
+  has run, another `provider`, and `learn=True` rewriting a draft. These raise here.
 - `Flow.ask()` and streaming. On an event loop, use `asyncio.to_thread`.
 """
 
@@ -35,6 +38,8 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from copy import deepcopy
 from functools import partial, wraps
 from hashlib import sha256
 from inspect import iscoroutinefunction, unwrap
@@ -48,6 +53,9 @@ from crewai.flow.persistence import SQLiteFlowPersistence
 from pydantic import ConfigDict, Field
 
 _SAVING = threading.Lock()
+# The flow whose method is running. A method that it calls directly is part of it: a replay
+# would not make that call, so it must not be counted.
+_RUNNING: ContextVar[Any] = ContextVar("running", default=None)
 
 
 class QuestionNotOpen(Exception):
@@ -63,15 +71,21 @@ class RecordedState(FlowState):
 
 
 def once(method: Callable[..., Any]) -> Callable[..., Any]:
-    def run(flow: Any, *args: Any) -> Any:
+    def run(flow: Any, /, *args: Any, **named: Any) -> Any:
+        if _RUNNING.get() is flow:
+            return method(flow, *args, **named)
         if (call := _next_call(flow, wrapper.__name__)) not in flow.state.results:
-            _record(flow, call, method(flow, *args))
-        return flow.state.results[call]
+            with _running(flow):
+                _record(flow, call, method(flow, *args, **named))
+        return deepcopy(flow.state.results[call])
 
-    async def arun(flow: Any, *args: Any) -> Any:
+    async def arun(flow: Any, /, *args: Any, **named: Any) -> Any:
+        if _RUNNING.get() is flow:
+            return await method(flow, *args, **named)
         if (call := _next_call(flow, wrapper.__name__)) not in flow.state.results:
-            _record(flow, call, await method(flow, *args))
-        return flow.state.results[call]
+            with _running(flow):
+                _record(flow, call, await method(flow, *args, **named))
+        return deepcopy(flow.state.results[call])
 
     wrapper = wraps(method)(arun if iscoroutinefunction(method) else run)
     vars(wrapper)["runs_once"] = True
@@ -149,6 +163,9 @@ class SavedFlow:
         for name, method in flow._methods.items():
             if not _runs_once(unwrap(method, stop=_runs_once)):
                 raise TypeError(f"{name} lacks @once, so each replay would run it again")
+            asks = flow._definition.methods[name].human_feedback
+            if asks and not isinstance(flow._resolve_feedback_provider(asks), RecordedAnswers):
+                raise TypeError(f"{name} lacks RecordedAnswers, so each replay would ask again")
         vars(flow)["_collapse_to_outcome"] = partial(_outcome, flow, flow._collapse_to_outcome)
         return flow
 
@@ -175,8 +192,17 @@ def _record(flow: Any, call: str, result: Any) -> None:
     # @persist would not save a method that ends while another branch is paused.
     with _SAVING:
         flow.state.model_dump(mode="json")  # It raises where the store would save a value's repr.
-        flow.state.results = flow.state.results | {call: result}
+        flow.state.results = flow.state.results | {call: deepcopy(result)}
         flow.persistence.save_state(flow.state.id, call, flow.state)
+
+
+@contextmanager
+def _running(flow: Any) -> Iterator[None]:
+    token = _RUNNING.set(flow)
+    try:
+        yield
+    finally:
+        _RUNNING.reset(token)
 
 
 def _runs_once(method: Any) -> bool:

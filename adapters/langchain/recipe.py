@@ -14,6 +14,7 @@ Copy this file and LangGraph's recipe, on which it builds, and point the import 
 Not covered:
 - A tool that was cut short runs again, so use its `tool_call_id` as an idempotency key.
 - Middleware that turns a tool's time-out into a message: the model may call again, with a new id.
+- An agent inside a tool, if it has `checkpointer=True` or a breakpoint.
 - Streaming to the caller, and calls that bypass `Thread`.
 """
 
@@ -48,10 +49,11 @@ class Thread(graph_recipe.Thread):
     """One thread of an agent. Each method returns what `invoke` does."""
 
     @graph_recipe.locked
-    async def say(self, text: str, message_id: str | None = None) -> Any:
+    async def say(self, text: str, message_id: object = None) -> Any:
         """A known `message_id` is taken for a retry. Without one, so is the last text again."""
-        request = message_id or graph_recipe.digest(text)
-        earlier = await self._newest(**{"request": request} if message_id else {"source": "input"})
+        named = graph_recipe.id_text(message_id)
+        request = named or graph_recipe.digest(text)
+        earlier = await self._newest(**{"request": request} if named else {"source": "input"})
         if earlier and earlier.metadata.get("request") == request:
             return await self._go_on()
         return await self._begin({"messages": [("user", text)]}, request)
@@ -81,6 +83,11 @@ def _answer(request: Mapping[str, Any], decisions: Sequence[Any]) -> Any:
     for review, decision in zip(reviews, decisions, strict=True):
         if decision.get("type") not in review["allowed_decisions"]:
             raise Refused(f"{review['action_name']} takes only {review['allowed_decisions']}")
-        if decision["type"] == "edit" and {"name", "args"} - set(decision.get("edited_action", ())):
-            raise Refused("an edit needs an edited_action with a name and args")
+        match decision:
+            case {"type": "edit", "edited_action": {"name": str(), "args": dict()}}:
+                pass
+            case {"type": "edit"}:
+                raise Refused("an edit needs an edited_action with a name, and a dict of args")
+            case {"type": "respond"} if not isinstance(decision.get("message"), str):
+                raise Refused("a response needs a message")
     return {"decisions": list(decisions)}

@@ -12,8 +12,13 @@
 an advisory lock on it and saves through it. With SQLite the lock is a file beside the database.
 
 Not covered:
-- A node that was cut short runs again, so its calls need idempotency keys.
+- A node that was cut short runs again, so its calls need idempotency keys. Its conditional
+  edges count as part of it, unless you add them with `add_router`.
 - Code before `interrupt()` runs again. Make a draft in one node, and ask about it in the next.
+- An answer is final, even one that makes its node raise. Give `interrupt()` a `response_schema`.
+- A subgraph with `checkpointer=True`, which may ignore its input, or in a node with a
+  `retry_policy`, which starts it again. These raise here if `get_subgraphs` finds them.
+- A subgraph with `checkpointer=False`, and an `UntrackedValue`. Neither is saved.
 - A model's answer that was cut short, unless you pass it through `whole_answer`.
 - Renaming a task, or a node of a subgraph, while a thread is under way.
 - Streaming, calls that bypass `Thread`, and breakpoints in a graph that a node invokes itself.
@@ -42,6 +47,8 @@ if [int(part) for part in re.findall(r"\d+", version("langgraph"))] < [1, 2, 20]
 
 # Answers are saved on the newest checkpoint, as the write of a task that no node has.
 _ANSWERS = "00000000-0000-0000-0000-000000000001", "__resume__"
+# All that is saved of a task that failed.
+_OF_A_FAILURE = "__error__", "__error_source_node__", "__resume__"
 # Under these names, providers say why a model stopped. Only these reasons mean that it was done.
 _REASONS = "finish_reason", "stop_reason", "stopReason", "done_reason", "status"
 _DONE = re.compile("(stop|stop_sequence|end_turn|tool_calls?|tool_use|completed?)+", re.IGNORECASE)
@@ -73,7 +80,7 @@ def checked(node: Callable[..., Any], schema: type[BaseModel]) -> Callable[..., 
 
 
 def add_router(builder: Any, source: str, route: Callable[[Any], Any], to: Sequence[str]) -> None:
-    """Use this for `add_conditional_edges`. As a node, a router that raises is run again."""
+    """Use this for `add_conditional_edges`. As a node, a router is run again on its own."""
     node = RunnableLambda(route) | (lambda chosen: Command(goto=chosen))
     builder.add_node(f"{source}__route", node, destinations=tuple(to))
     builder.add_edge(source, f"{source}__route")
@@ -94,6 +101,8 @@ def locked(method: Callable[..., Awaitable[Any]]) -> Callable[..., Any]:
     async def run(thread: Any, *args: Any, **kwargs: Any) -> Any:
         async with AsyncExitStack() as stack:
             saver, thread = await thread._lock(stack), copy(thread)
+            saver = copy(saver)
+            saver.put_writes, saver.aput_writes = map(_whole, (saver.put_writes, saver.aput_writes))
             thread._graph = thread._graph.copy({"checkpointer": saver})
             return await method(thread, *args, **kwargs)
 
@@ -128,20 +137,19 @@ class Thread:
         schema: type[BaseModel] | None = None,
         context: Any = None,
     ) -> None:
-        for name, inner in graph.get_subgraphs(recurse=True):
-            if inner.interrupt_before_nodes or inner.interrupt_after_nodes:
-                raise ValueError(f"a recovery would pass the breakpoint in {name}: use interrupt()")
+        _check_subgraphs(graph)
         self._graph, self._id, self._locks = graph, str(thread_id), locks
         self._schema, self._context = schema, context
         self._config = {"configurable": {"thread_id": self._id, "checkpoint_ns": ""}}
 
     @locked
-    async def start(self, given: Any, request_id: str | None = None) -> Any:
-        """Given again, it goes on with its run. A later run on this thread needs a `request_id`."""
-        request = request_id or digest(self._graph.checkpointer.serde.dumps_typed(given))
+    async def start(self, given: Any, request_id: object = None) -> Any:
+        """Given again, it does what `recover` does. A later run needs a `request_id`."""
+        named = id_text(request_id)
+        request = named or digest(self._graph.checkpointer.serde.dumps_typed(given))
         if await self._newest(request=request):
             return await self._go_on()
-        if not request_id and await self._newest():
+        if not named and await self._newest():
             raise Refused("the thread began with other input: recover(), or give a request_id")
         return await self._begin(given, request)
 
@@ -166,10 +174,13 @@ class Thread:
 
     @locked
     async def fork(self, checkpoint_id: str) -> Any:
-        """Go back to a checkpoint at a question. Answer the question that this returns."""
+        """Go back to a question, and answer the one that this returns. Its step runs again."""
         config = {"configurable": self._config["configurable"] | {"checkpoint_id": checkpoint_id}}
         if await self._at_breakpoint(await self._call(self._graph, "get_state", config)):
             raise Refused("a fork from this checkpoint would pass its breakpoint")
+        saved = await self._call(self._graph.checkpointer, "get_tuple", config)
+        if not saved or all(channel != "__interrupt__" for _, channel, _ in saved.pending_writes):
+            raise Refused("nothing was asked at this checkpoint, so a fork would act unasked")
         return await self._invoke(None, **config)
 
     async def _begin(self, given: Any, request: str) -> Any:
@@ -286,6 +297,34 @@ def questions(result: Any) -> dict[str, Any]:
 
 def digest(value: Any) -> str:
     return sha256(repr(value).encode()).hexdigest()
+
+
+def id_text(given: object) -> str:
+    """LangGraph silently leaves a value such as a UUID out of a checkpoint's metadata."""
+    return "" if given is None else str(given)
+
+
+def _check_subgraphs(graph: Any) -> None:
+    for name, inner in graph.get_subgraphs():
+        if inner.interrupt_before_nodes or inner.interrupt_after_nodes:
+            raise ValueError(f"a recovery would pass the breakpoint in {name}: use interrupt()")
+        if inner.checkpointer is True:
+            raise ValueError(f"a resumed {name} would ignore its input: drop checkpointer=True")
+        if graph.nodes[name].retry_policy or graph.retry_policy:
+            raise ValueError(f"a retry would start {name} again: move retry_policy to its nodes")
+        _check_subgraphs(inner)
+
+
+def _whole(put: Callable[..., Any]) -> Callable[..., Any]:
+    """With its update saved, a node whose router raised would pass for done, and end the run."""
+
+    @wraps(put)
+    def put_whole(config: Any, writes: Any, *args: Any, **kwargs: Any) -> Any:
+        if any(channel == "__error__" for channel, _ in writes):
+            writes = [write for write in writes if write[0] in _OF_A_FAILURE]
+        return put(config, writes, *args, **kwargs)
+
+    return put_whole
 
 
 def _lost(checkpoint: Any, graph: Any) -> list[str]:

@@ -14,6 +14,7 @@ from resume_conformance.adapters.crewai.recipe import RecordedAnswers, SavedFlow
 class OrderState(recipe.RecordedState):
     order: str = ""
     drafts: int = 0
+    lines: list[str] = []  # noqa: RUF012
 
 
 def test_the_example(ledger):
@@ -108,3 +109,53 @@ def test_a_method_that_has_run_does_not_run_again_under_a_new_name(ledger):
     with pytest.raises(LookupError, match="new name"):
         SavedFlow(After, "order-1").recover()
     assert ledger.paid == ["1"]
+
+
+def test_a_question_whose_answer_would_not_be_recorded_raises():
+    class Order(Flow[OrderState]):
+        @start()
+        @human_feedback(message="Pay it?")
+        @once
+        def draft(self):
+            return "Draft"
+
+    with pytest.raises(TypeError, match="lacks RecordedAnswers"):
+        SavedFlow(Order, "order-1").start()
+
+
+def test_a_direct_call_of_a_method_does_not_stand_for_a_later_one(ledger):
+    class Order(Flow[OrderState]):
+        @start()
+        @human_feedback(message="Pay the rest?", provider=RecordedAnswers())
+        @once
+        def deposit(self):
+            return self.pay(None)
+
+        @listen(deposit)
+        @once
+        def pay(self, answer):
+            return ledger.pay("rest" if answer else "deposit")
+
+    order = SavedFlow(Order, "order-1")
+    _, pending = order.start()
+    order.answer(pending.callback_info["question"], "yes")
+    order.recover()
+    assert ledger.paid == ["deposit", "rest"]
+
+
+def test_a_recorded_result_does_not_change_with_the_state_or_a_listener(ledger):
+    class Order(Flow[OrderState]):
+        @start()
+        @once
+        def draft(self):
+            self.state.lines.append("1")
+            return self.state.lines
+
+        @listen(draft)
+        @once
+        def note(self, lines):
+            lines.append("note")
+            self.state.lines.append("fee")
+
+    flow, _ = SavedFlow(Order, "order-1").start()
+    assert flow.state.results["draft:1"] == ["1"]

@@ -1,6 +1,7 @@
 """LangChain's recipe with its real model client, on uses that the scenarios lack."""
 
 import sqlite3
+import uuid
 
 import pytest
 
@@ -90,7 +91,11 @@ def test_per_call_approvals_outlive_a_kill_in_the_tool(model, ledger, thread_of)
     assert ledger.paid == ["1", "1"]  # The call that was cut short, and its one repeat.
 
 
-@pytest.mark.parametrize("bad", [[], YES * 2, [{"type": "yes"}], [{"type": "edit"}]])
+BAD = [[], YES * 2, *([{"type": kind}] for kind in ("yes", "edit", "respond"))]
+BAD += [[{"type": "edit", "edited_action": {"name": "pay", "args": args}}] for args in ("{}", None)]
+
+
+@pytest.mark.parametrize("bad", BAD)
 def test_a_decision_that_does_not_fit_leaves_the_thread_usable(model, ledger, thread_of, bad):
     model.script = [calls("pay", "1")]
     thread = thread_of(HumanInTheLoopMiddleware({"pay": True}))
@@ -119,3 +124,17 @@ def test_structured_output(model, thread_of):
     model.script = [calls("Receipt", "1")]
     result = thread_of(response_format=ToolStrategy(Receipt)).say("Pay.")
     assert result["structured_response"].order == "1"
+
+
+def test_a_message_id_need_not_be_text(thread_of):
+    thread = thread_of()
+    assert thread.say("Pay.", uuid.UUID(int=1)) == thread.say("Pay.", uuid.UUID(int=1))
+
+
+def test_an_edit_is_what_runs(model, ledger, thread_of):
+    model.script = [calls("pay", "1")]
+    thread = thread_of(HumanInTheLoopMiddleware({"pay": True}))
+    (request,) = thread.say("Pay.")["__interrupt__"]
+    edit = {"type": "edit", "edited_action": {"name": "pay", "args": {"order": "2"}}}
+    thread.decide({request.id: [edit]})
+    assert ledger.paid == ["2"]

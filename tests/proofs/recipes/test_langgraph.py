@@ -4,6 +4,7 @@ import asyncio
 import operator
 import sqlite3
 import time
+import uuid
 from pathlib import Path
 from typing import Annotated, TypedDict
 
@@ -17,8 +18,8 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
-from langgraph.types import Command, Send, interrupt
-from proofs.recipes.helpers import run_example, time_out
+from langgraph.types import Command, RetryPolicy, Send, interrupt
+from proofs.recipes.helpers import finish, run_example, time_out
 from pydantic import BaseModel, ValidationError
 
 from resume_conformance.adapters.langgraph import recipe
@@ -215,3 +216,58 @@ def test_a_node_that_is_renamed_while_it_is_due_is_not_skipped(ledger, pay, edge
         thread("settle").recover()
     assert thread("pay").recover() == thread("settle").recover()
     assert ledger.paid == ["1", "1"]  # The call that was cut short, and its one repeat.
+
+
+@pytest.mark.parametrize("source", [START, "first"])
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize("asynchronous", [False, True])
+def test_a_conditional_edge_that_raises_does_not_end_the_run(
+    ledger, pay, source, nested, asynchronous
+):
+    routes = [time_out, lambda: "pay"]
+    builder = StateGraph(State).add_node("pay", pay)
+    if source != START:
+        builder.add_node(source, lambda state: {"order": "1"}).add_edge(START, source)
+    builder.add_conditional_edges(source, lambda state: routes.pop(0)(), ["pay"])
+    if nested:
+        builder = builder_of(inner=builder.compile())
+    kind = recipe.AsyncThread if asynchronous else Thread
+    thread = kind(builder.compile(checkpointer=InMemorySaver()), "order-1")
+    with pytest.raises(TimeoutError):
+        finish(thread.start({"order": "1"}))
+    finish(thread.recover())
+    assert ledger.paid == ["1"]
+
+
+@pytest.mark.parametrize("id_", [uuid.UUID(int=1), 0, b"1"])
+def test_a_request_id_need_not_be_text(ledger, pay, id_):
+    thread = thread_of(pay=pay)
+    thread.start({"order": "1"})
+    for _ in range(2):
+        thread.start({"order": "2"}, id_)
+    assert ledger.paid == ["1", "2"]
+
+
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize("says", ["checkpointer=True", "retry_policy"])
+def test_a_subgraph_that_would_be_skipped_or_repeated_raises(pay, says, nested):
+    inner = builder_of(pay=pay).compile(checkpointer=says == "checkpointer=True" or None)
+    policy = RetryPolicy() if says == "retry_policy" else None
+    builder = StateGraph(State).add_node("inner", lambda s: inner.invoke(s), retry_policy=policy)
+    graph = builder.add_edge(START, "inner").compile()
+    with pytest.raises(ValueError, match=says):
+        thread_of(outer=graph) if nested else Thread(graph, "order-1")
+
+
+def test_a_fork_goes_back_only_to_a_question(ledger, pay):
+    thread = thread_of(ask=ask, pay=pay)
+    thread.answer(*thread.start({"order": "1"})["__interrupt__"], "yes")
+    history = thread._graph.get_state_history({"configurable": {"thread_id": "order-1"}})
+    _, paying, asking, _ = (state.config["configurable"]["checkpoint_id"] for state in history)
+    for id_ in (paying, "unknown"):
+        with pytest.raises(Refused, match="nothing was asked"):
+            thread.fork(id_)
+    (question,) = thread.fork(asking)["__interrupt__"]
+    assert ledger.paid == ["1"]
+    thread.answer(question, "yes")
+    assert ledger.paid == ["1", "1"]
