@@ -15,6 +15,7 @@ from resume_conformance.harness.sweep.summary import exit_status, summary
 pytestmark = needs_seccomp
 LIBRARY = """
 import os, uuid, urllib.request
+os.environ.setdefault("OWN", "1") and os.environ.pop("OWN")
 drawn, loaded_in = uuid.uuid4().hex, os.getpid()
 def post(key):
     url = os.environ["RESUME_SERVICE_URL"] + "/c"
@@ -81,10 +82,11 @@ def test_a_successor_shares_nothing_that_was_drawn_and_the_finding_is_confirmed_
     ("library", "body", "why"),
     [
         ("run = os.environ.get('RESUME_RUN_ID')", "", "reads RESUME_RUN_ID as it is imported"),
+        ("os.getenv('MODE')", "os.environ['MODE'] = 'a'", "reads MODE as it is imported"),
         ("import threading; threading.Timer(1, int).start()", "", "starts the thread"),
         ("", "assert library.loaded_in == os.getpid()", "a warm run failed"),
     ],
-    ids=["variable", "thread", "fails"],
+    ids=["variable", "set-by-the-program", "thread", "fails"],
 )
 def test_a_program_that_would_differ_goes_on_cold_and_says_why(sweep_app, library, body, why):
     done = sweep_app(f"{body or 'pass'}; library.post('k')", library=library)

@@ -42,7 +42,7 @@ def why_not(env: dict[str, str]) -> str:
     """Why a fork would differ from a new process with this environment, if it would."""
     if own := inherited_modules():
         return f"a library imports the program's own module {own[0]}"
-    by_the_program = {name for verb, name in _notes if verb == "sets"} - variables_set().keys()
+    by_the_program = {name for verb, name in _notes if verb == "sets"}
     for name in sorted(_read - _OF_THE_SHELL):
         if name in by_the_program or env.get(name) != _before.get(name):
             return f"a library reads {name} as it is imported"

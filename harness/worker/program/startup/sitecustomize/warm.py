@@ -68,7 +68,7 @@ def _stand_in(fork: _socket.socket, words: "list[str]") -> None:
 
 
 def _note_imports(file: bytes) -> None:
-    """Write down each library's module that is imported, and each variable that is set."""
+    """Write down each library's module that is imported, and what the program sets."""
     standard = os.path.dirname(os.__file__)  # noqa: PTH120
 
     def note(line: str) -> None:
@@ -76,7 +76,7 @@ def _note_imports(file: bytes) -> None:
             notes.write(f"{line}\n")
 
     def audit(event: str, arguments: "tuple[object, ...]") -> None:
-        if event in ("os.putenv", "os.unsetenv"):
+        if event in ("os.putenv", "os.unsetenv") and not _in_a_librarys_import():
             note(f"sets {os.fsdecode(arguments[0])}")  # type: ignore[arg-type]
         elif event == "exec":
             caller, path = sys._getframe().f_back, getattr(arguments[0], "co_filename", "")
@@ -89,3 +89,13 @@ def _note_imports(file: bytes) -> None:
                     note(f"{kind} {loader.f_locals['module'].__name__}")
 
     sys.addaudithook(audit)
+
+
+def _in_a_librarys_import() -> bool:
+    frame = sys._getframe().f_back
+    while frame:
+        code, is_main = frame.f_code, frame.f_globals.get("__name__") == "__main__"
+        if code.co_name == "<module>" and "-packages/" in code.co_filename and not is_main:
+            return True
+        frame = frame.f_back
+    return False
