@@ -27,7 +27,7 @@ def listed(read: Request, effects: Sequence[Request]) -> Page:
             found.append((effect, _flat(effect.fields) | {"id": effect.response_id}))
     query = _flat({n[1:]: v for n, v in read.fields.items() if n.startswith(QUERY)})
     wanted = {name: v for name, v in query.items() if any(name in fields for _, fields in found)}
-    items = [resource_of(e) for e, fields in found if wanted.items() <= fields.items()]
+    items = [as_it_is_now(e, effects) for e, fields in found if wanted.items() <= fields.items()]
     items, more = _page(items[::-1], query) if read.like_stripe else (items, False)
     return {"object": "list", "url": read.path, "has_more": more, "data": items}
 
@@ -48,6 +48,14 @@ def made_at(read: Request, effects: Sequence[Request]) -> Request | None:
         if last in (effect.response_id, effect.number and str(effect.number)):
             return effect
     return None
+
+
+def as_it_is_now(made: Request, effects: Sequence[Request]) -> Page:
+    """A resource, with each later change to it, such as a confirmation."""
+    resource = resource_of(made)
+    for later in (effect for effect in effects if made.response_id in effect.path.split("/")):
+        resource |= resource_of(later) | {"id": made.response_id}
+    return resource
 
 
 def body_of(request: Request) -> Any:

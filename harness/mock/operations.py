@@ -17,6 +17,7 @@ _MODEL = re.compile(r".*/(completions|responses|messages|embeddings|embed|rerank
 _MODEL_IN_PATH = re.compile(
     r".*(:(streamG|g)enerateContent|:(batchE|e)mbedContents?|/deployments/[^/]+/(chat/completions|embeddings))"
 )
+_COUNTS_TOKENS = ("/responses/input_tokens", "/messages/count_tokens", ":countTokens")
 _OTLP_SIGNALS = ("resourceLogs", "resourceMetrics")
 
 
@@ -63,7 +64,7 @@ def kind_of(
     if route.status >= 300 or route.lists or route.effect is False:
         return "read"
     if not route.effect:
-        if method in READS or reads or "grant_type" in fields:
+        if method in READS or reads or "grant_type" in fields or path.endswith(_COUNTS_TOKENS):
             return "read"
         if _is_otlp(path, content_type, fields):
             return "no call"

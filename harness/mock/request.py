@@ -21,6 +21,8 @@ GENERATED_ID = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z]{0,64}\d)[0-9a-z]{16,}|\d{10,}",
     re.IGNORECASE,
 )
+# What is left of a credential in a path, such as Telegram's, once its ids are taken out.
+_TOKEN = re.compile(r"bot[\d*]+:.*|(?=.*[A-Z])(?=.*[a-z])(?=.*[\d*])[\w*=-]{24,}")
 _LONGEST_OPERATION = 80
 _OWN_HOST = re.compile(r"^(?:127\.0\.0\.1|[^.]*)(?::\d+)?$|:\d+$")
 _OF_THE_PROTOCOL = re.compile(r"(\d+\.)?id|params\._meta\b.*")
@@ -102,7 +104,8 @@ class Names(dict[str, str]):
 
     def of_path(self, path: str, named: Iterable[tuple[str, str]]) -> str:
         """`named` are the request's headers and fields."""
-        return GENERATED_ID.sub("*", self.fixed(path))
+        segments = GENERATED_ID.sub("*", self.fixed(path)).split("/")
+        return "/".join("*" if _TOKEN.fullmatch(segment) else segment for segment in segments)
 
 
 async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: Names) -> Request:
@@ -113,7 +116,7 @@ async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: 
         incoming.path,
     )
     host, document = _OWN_HOST.sub("", incoming.headers.get("Host", "").lower()), document_of(text)
-    tool, rule = operations.mcp_tool(document), known.rule_for(method, host, path)
+    tool, rule = operations.mcp_tool(document), known.rule_for(method, host, path, text)
     number, route = config.route_for(method, host, path, text, tool)
     route = known.with_rule(route, rule, path) if rule else route
     content_type = incoming.headers.get("Content-Type", "")

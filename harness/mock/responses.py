@@ -7,7 +7,13 @@ from contextlib import suppress
 from aiohttp import web
 
 from resume_conformance.harness.mock import mcp, model
-from resume_conformance.harness.mock.lists import listed, made_at, resource_of, written
+from resume_conformance.harness.mock.lists import (
+    as_it_is_now,
+    listed,
+    made_at,
+    resource_of,
+    written,
+)
 from resume_conformance.harness.mock.operations import rpc_calls
 from resume_conformance.harness.mock.request import Request
 
@@ -39,7 +45,7 @@ async def usual(
     is_default = request.rule and given is request.rule.response
     made = made_at(request, effects) if request.method == "GET" else None
     if made and not (request.route_number and route.response is not None and not is_default):
-        text = json.dumps(resource_of(made))
+        text = json.dumps(as_it_is_now(made, effects))
     elif route.lists:
         text, page = written(given, first), listed(request, effects)
         if _ITEMS in text:

@@ -120,11 +120,13 @@ def _limits(outcome: "Outcome") -> Iterator[str]:
         if e.key and not (run.rule(e).ignores_keys or _is_known(e.step))
     }
     repeatable = [route.name for route in options.route if route.repeatable is True]
+    undoing = [route.name for route in options.route if route.undoes]
     says_what_is_right = "verify" in parts or any(r.times is not None for r in options.route)
     wrote_files = any(not write.to_store for branch in branches for write in branch.calls.writes)
     limits = {
         f"that the service honours the key of {listed(keyed)}, which is assumed": keyed,
         f"repeats of {listed(repeatable)}, which the config accepts": repeatable,
+        f"the body of {listed(undoing)} and faults at it, as no clean run makes it": undoing,
         "whether the clean run is right (add times or --verify)": not says_what_is_right,
         'the answer "no" (add --reject)': outcome.program.replies and "reject" not in parts,
         "what children do after their command has ended": options.ignore_children,

@@ -7,8 +7,9 @@ SWEEP_CODES = {
         "EO",
         "twice",
         "A call with no idempotency key took effect twice",
-        "Send an idempotency key made from the run's id and the step. If the program sends one in"
-        " another header or a field, name that with key-header or key-field.",
+        "Send an idempotency key made from the run's id and the step. If the program sends one in "
+        "another header or a field, name that with key-header or key-field. If the service takes "
+        "none, say so with ignores-keys = true.",
     ),
     "key-changed": Code(
         "EO",
@@ -56,8 +57,9 @@ SWEEP_CODES = {
         "EO",
         "lost",
         "The run ended without an error, and an effect is missing",
-        "The recovery left this call out. Mark a step as done only after its response, and check "
-        "that the saved state loads as it was saved, with every value.",
+        "The recovery left this call out. Mark a step as done only after its response, let no lock "
+        "of the dead process turn the recovery away, and check that the saved state loads as it "
+        "was saved, with every value.",
     ),
     "effect-unexpected": Code(
         "EO",

@@ -24,16 +24,17 @@ def load_config(file):
     return config_from(file, "")
 
 
-def exchange(*requests, **config):
+def exchange(*given, requests=(), answers=None, **config):
     """Send each over one connection. Returns the responses, and the requests as it read them."""
     seen = []
 
     def send(port):
         connection = HTTPConnection("127.0.0.1", port)
-        for request in requests:
+        for request in given or requests:
             connection.request(*request)
             response = connection.getresponse()
             response.text = response.read().decode()
+            answers is None or answers.append(response)
             yield response
         connection.close()
 
@@ -151,6 +152,7 @@ def graphql(query, **more):
         ("/oauth/token", {"grant_type": "client_credentials"}, "/oauth/token", "read"),
         ("/v1/embeddings", {"model": "e", "input": "hi"}, "/v1/embeddings", "repeatable"),
         ("/v1/messages", {"model": "Golf", "text": "Sold"}, "/v1/messages", "effect"),
+        ("/v1/responses/input_tokens", {"input": "hi"}, "/v1/responses/input_tokens", "read"),
         ("/v1/logs", {"line": "audit"}, "/v1/logs", "effect"),
     ],
 )
@@ -203,6 +205,37 @@ def test_stripes_lists_have_numbers_the_newest_first_and_a_limit():
         True,
     )
     assert [item["metadata"] for item in one["data"]] == [{"n": "11"}]
+
+
+def at_stripe(method, path, body=""):
+    return method, path, body, FORM | {"Host": "api.stripe.com"}
+
+
+def test_a_payment_succeeds_only_once_it_is_confirmed_and_a_search_lags():
+    def requests():
+        yield at_stripe("POST", "/v1/payment_intents", "amount=5")
+        made = f"/v1/payment_intents/{json.loads(answers[0].text)['id']}"
+        yield from (
+            at_stripe("GET", made),
+            at_stripe("POST", f"{made}/confirm"),
+            at_stripe("GET", made),
+        )
+        yield at_stripe("GET", "/v1/payment_intents/search?query=amount:5")
+
+    exchange(requests=requests(), answers=(answers := []))
+    _, before, _, after, found = (json.loads(answer.text) for answer in answers)
+    assert (before["status"], after["status"], found["data"]) == (
+        "requires_confirmation",
+        "succeeded",
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    "token", ["bot123456:AAHdq-TcvCH1vGWJ_xfSeofSAs0K5P", "Zq8w-Rt5_Yu2Io-9PaSd7-Fg3Hj6"]
+)
+def test_a_token_in_a_path_is_no_part_of_the_calls_name(token):
+    assert exchange(("POST", f"/{token}/sendMessage"))[1][0].label == "POST /*/sendMessage"
 
 
 def test_bom_line_ends_and_letter_case_change_nothing(tmp_path):

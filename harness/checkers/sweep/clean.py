@@ -23,6 +23,7 @@ _NO_EFFECT = (
     "count. If it works in the background, add --until."
 )
 _KEEP_STATE = "Keep all state in $RESUME_STATE_DIR or under $RESUME_RUN_ID."
+_MISSES_A_FIELD = ("KeyError", "AttributeError", "TypeError", "ValidationError")
 _NO_FAULT = "no fault was tried"
 
 
@@ -33,24 +34,28 @@ def flaw(run: SweepTrace, is_first: bool) -> Trial | None:
     if wrong_script := script_fault(run, ("ended", "repeats")):
         return unjudged(run, "unknown", wrong_script, own_faults.unapproved(run))
     # Real model clients cannot read the service's usual answer.
-    unscripted = f"\n{script_fault(run)}".rstrip()
+    hint = f"\n{script_fault(run)}".rstrip()
     if not run.finished:
         opening = (
             "the clean run failed:"
             if is_first
             else f"a later clean run failed. {_KEEP_STATE} This time,"
         )
+        if run.requests and run.end.raised.endswith(_MISSES_A_FIELD) and not hint:
+            hint = (
+                "\nIf it reads a field that the mock's answer lacks, give that route a `response`."
+            )
         # A run that was parked must take its answer.
-        if is_first and any(map(run.spawned, run.plan.answers)) and not unscripted:
+        if is_first and any(map(run.spawned, run.plan.answers)) and not script_fault(run):
             found += own_faults.bad_end(run)
-        return unjudged(run, "unknown", f"{opening} {failure_of(run)}{unscripted}", found)
-    if (found and not unscripted) or any(own_faults.bad_requests(run)):
+        return unjudged(run, "unknown", f"{opening} {failure_of(run)}{hint}", found)
+    if (found and not hint) or any(own_faults.bad_requests(run)):
         return unjudged(run, "unknown", _NO_FAULT, found)
     if found:
-        return unjudged(run, "unknown", f"in the clean run, {found[0].message}.{unscripted}")
+        return unjudged(run, "unknown", f"in the clean run, {found[0].message}.{hint}")
     if is_first and not (run.effects or run.rules.verified or run.rejected):
         reason = CUT_OFF if was_cut_off(run) else _NO_EFFECT
-        return unjudged(run, "unknown", reason + unscripted)
+        return unjudged(run, "unknown", reason + hint)
     return None
 
 

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from resume_conformance.harness.sweep.run import Run
 
 LANES = 2
+# Processes that differ in these need templates of their own. A set-up has no authority to trust.
+_OF_A_TEMPLATE = ("PYTHON", "RESUME_SWEEP_AUTHORITY")
 _TRUST = (
     "SSL_CERT_FILE",
     "REQUESTS_CA_BUNDLE",
@@ -110,7 +112,10 @@ class Starts:
         try:
             python, folder, env, address = marshal.loads(await asks.read())
             process = run.processes[int(env["RESUME_SWEEP_PROCESS"])]
-            key = (python, *sorted(f"{n}={v}" for n, v in env.items() if n.startswith("PYTHON")))
+            key = (
+                python,
+                *sorted(f"{n}={v}" for n, v in env.items() if n.startswith(_OF_A_TEMPLATE)),
+            )
             if self.is_learning:
                 to.write(b"learn " + bytes(self._interpreter(run, key, env).notes))
             elif (known := self._interpreters.get(key)) and known.templates and self.is_warm:
