@@ -7,7 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from resume_conformance.adapters.agent_api import AgentAdapter, AgentRun, Decision, SubAgent, Tool
+    from resume_conformance.adapters.agent_api import (
+        AgentAdapter,
+        AgentRun,
+        Decision,
+        SubAgent,
+        Tool,
+    )
     from resume_conformance.adapters.api import (
         Adapter,
         AdapterMistake,
@@ -42,11 +48,9 @@ __all__ = [
     "AgentAdapter",
     "AgentRun",
     "Asked",
-    "Decision",
-    "SubAgent",
-    "Tool",
     "CrashSweep",
     "Damage",
+    "Decision",
     "Failed",
     "Finished",
     "Known",
@@ -58,8 +62,10 @@ __all__ = [
     "ParkedRuns",
     "Run",
     "Step",
+    "SubAgent",
     "SweepRun",
     "Target",
+    "Tool",
     "Unsupported",
     "damage_newest_file",
     "damaged_json",

@@ -90,9 +90,11 @@ class Injector(Hooks):
         return None
 
     async def at_router(self, worker: WorkerHandle, place: Place) -> Proceed | None:
+        if self._due(place, "router-error"):
+            await worker.settled()
+        # A framework may ask for each route at once, and only one of them gets the fault.
         if not (fault := self._due(place, "router-error")):
             return None
-        await worker.settled()
         self._interrupt(fault, Faulted(**worker.at(place)))
         return Proceed(fail=True)
 

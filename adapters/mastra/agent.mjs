@@ -1,0 +1,109 @@
+// A Mastra `Agent` with `requireApproval` tools, and `Memory` on `LibSQLStore`.
+
+import { Mastra } from "@mastra/core";
+import { Agent } from "@mastra/core/agent";
+import { createTool } from "@mastra/core/tools";
+import { Memory } from "@mastra/memory";
+import { finished, parked } from "#resume-conformance";
+import { orderSchema as inputSchema } from "#resume-conformance/zod";
+import { damageNewest, openStore } from "./store.mjs";
+
+/** @import { AgentAdapter, AgentRun, Damage, Decision, Tool } from "#resume-conformance/types" */
+
+/** @implements {AgentAdapter} */
+export default class MastraAgent {
+  kind = "agent";
+  supports = [
+    "sub-agent",
+    "streaming",
+    "concurrent-replies",
+    "write-faults",
+    "named-start",
+    "typed-state",
+    "cancel",
+    "retries",
+  ];
+  lacks = {
+    "kill-in-step":
+      "a plain Agent saves a run only when it pauses, and the docs refer to durable agents",
+    "edited-arguments": "a call can only be approved or declined",
+    fork: "an agent's snapshot is deleted when its run ends",
+    handoff: "an agent delegates to others, and has no tool that hands a conversation over",
+    breakpoint: "a run pauses only for an approval, or where a tool calls `suspend`",
+  };
+  /** @type {any} */
+  agent;
+
+  /** @param {AgentRun} run */
+  async open(run) {
+    const sub = run.subAgent;
+    const agents = sub
+      ? { [sub.name]: build(run, sub.name, sub.tools, { description: sub.description }) }
+      : {};
+    const main = build(run, "main", run.tools, { agents, memory: new Memory() });
+    this.agent = new Mastra({ agents: { main }, storage: await openStore(run) }).getAgent("main");
+  }
+
+  /** @param {AgentRun} run */
+  start(run) {
+    return this.sendMessage(run, run.message);
+  }
+
+  /** @param {AgentRun} run @param {string} text */
+  async sendMessage(run, text) {
+    const options = { memory: { thread: run.id, resource: "user" }, abortSignal: run.signal };
+    if (!run.streaming) return outcome(run, await this.agent.generate(text, options));
+    return outcome(run, await (await this.agent.stream(text, options)).getFullOutput());
+  }
+
+  /** A run shows one waiting call at a time. @param {AgentRun} run @param {Decision[]} decisions */
+  async decide(run, decisions) {
+    let output;
+    for (const { asked, approved } of decisions) {
+      const method = approved ? "approveToolCallGenerate" : "declineToolCallGenerate";
+      output = await this.agent[method](asked.address);
+    }
+    return outcome(run, output);
+  }
+
+  /** @param {AgentRun} run @param {Damage} damage */
+  damageStore(run, damage) {
+    return damageNewest(run, damage);
+  }
+}
+
+/** @param {AgentRun} run @param {string} id @param {Tool[]} given @param {object} more */
+function build(run, id, given, more) {
+  const tools = given.map(({ name, description, needsApproval, call }) => [
+    name,
+    createTool({
+      id: name,
+      description,
+      inputSchema,
+      requireApproval: needsApproval,
+      execute: ({ order }, context) => call(order, context?.agent?.toolCallId),
+    }),
+  ]);
+  const model = { id: /** @type {const} */ ("scripted/any"), url: run.modelUrl, apiKey: "none" };
+  return new Agent({
+    id,
+    name: id,
+    instructions: "Deal with orders.",
+    model,
+    tools: Object.fromEntries(tools),
+    maxRetries: run.retries ? 3 : undefined,
+    ...more,
+  });
+}
+
+/** @param {AgentRun} run @param {any} output */
+function outcome(run, { error, finishReason, suspendPayload, runId }) {
+  if (error) throw error;
+  // A run that is aborted ends with no error.
+  run.signal.throwIfAborted();
+  if (finishReason !== "suspended") return finished();
+  // A sub-agent's call comes inside that of its supervisor, whose id is the one to answer.
+  const { args } = suspendPayload.suspendPayload ?? suspendPayload;
+  const { toolCallId } = suspendPayload;
+  return parked([{ prompt: args.order, address: { runId, toolCallId } }]);
+}
