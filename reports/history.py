@@ -66,7 +66,9 @@ class Planned(TypedEvent, tag="plan"):
 
     A sweep's run has its `point`, the name of the point's fault as its `role`, and in `struck` the
     `seq` of the request that the fault came to. `answers` are the commands that answer it, and
-    `judges` limits what counts against it. `impossible` says why the fault could not be made here.
+    `judges` limits what counts against it. `impossible` says why the fault could not be made here,
+    and `unreached` what it was meant to test and did not. `waited` is for how long a server was
+    given to make an effect that was missing.
     In its later events, `round` counts the answers given so far.
     """
 
@@ -77,6 +79,8 @@ class Planned(TypedEvent, tag="plan"):
     answers: tuple[str, ...] = ()
     judges: Scope = "all"
     impossible: str = ""
+    unreached: str = ""
+    waited: float = 0
     notes: tuple[str, ...] = ()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from resume_conformance.harness.mock.content import QUERY
-from resume_conformance.harness.mock.request import PATH_FIELD, Request
+from resume_conformance.harness.mock.request import ACCOUNT_FIELD, PATH_FIELD, Request
 from resume_conformance.harness.mock.routes import Route
 
 Page: TypeAlias = dict[str, Any]
@@ -21,7 +21,7 @@ def listed(read: Request, effects: Sequence[Request]) -> Page:
     """The effects of the listed route that fit the query, and the read's own wildcards."""
     route, own = Route(path=read.route.lists), read.route.wildcards(read.method, read.path)
     found, own = [], own if read.route_number else ()
-    for effect in (effect for effect in effects if effect.host == read.host):
+    for effect in (effect for effect in effects if effect.account == read.account):
         theirs = route.wildcards(effect.method, effect.path)
         if theirs is not None and (theirs == own or len(theirs) != len(own or ())):
             found.append((effect, _flat(effect.fields) | {"id": effect.response_id}))
@@ -44,7 +44,7 @@ def written(value: object, request: Request) -> str:
 def made_at(read: Request, effects: Sequence[Request]) -> Request | None:
     """The effect that made the resource at this path, which ends in its id or number."""
     last = read.path.rstrip("/").removesuffix(".json").rpartition("/")[2]
-    for effect in (effect for effect in effects if effect.host == read.host):
+    for effect in (effect for effect in effects if effect.account == read.account):
         if last in (effect.response_id, effect.number and str(effect.number)):
             return effect
     return None
@@ -64,7 +64,7 @@ def body_of(request: Request) -> Any:
         return request.document
     body: dict[str, Any] = {}
     for name, value in request.fields.items():
-        if name != PATH_FIELD and not name.startswith(QUERY):
+        if name not in (PATH_FIELD, ACCOUNT_FIELD) and not name.startswith(QUERY):
             *outer, last = re.findall(r"[^\[\]]+", name)[:8] or [name]
             inner = body
             for part in outer:

@@ -14,7 +14,9 @@ from resume_conformance.harness.mock.model import Conversation, Reply
 from resume_conformance.harness.mock.routes import Route, ServiceConfig
 
 MAX_BODY_BYTES = 8 << 20
-PATH_FIELD = ":path"
+PATH_FIELD, ACCOUNT_FIELD = ":path", ":account"
+# These say whose money it is, and each account has keys of its own.
+_ACCOUNT_HEADERS = ("Stripe-Account", "Stripe-Context")
 ISSUED_ID = re.compile(r"id_[0-9a-f]{16}")
 # What a program makes up: a UUID, a hash, a token, a time.
 GENERATED_ID = re.compile(
@@ -85,7 +87,12 @@ class Request:
     def scope(self) -> str:
         """Where its key counts: on its route, or else on its very path."""
         is_whole = self.route.pattern and "**" not in self.route.pattern
-        return f"{self.host} {self.label if is_whole else self.method + self.path} {self.operation}"
+        place = self.label if is_whole else f"{self.method} {self.path} {self.operation}"
+        return f"{self.account} {place}"
+
+    @property
+    def account(self) -> str:
+        return f"{self.host} {self.fields.get(ACCOUNT_FIELD, '')}"
 
     @property
     def idempotent(self) -> bool:
@@ -121,6 +128,8 @@ async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: 
     route = known.with_rule(route, rule, path) if rule else route
     content_type = incoming.headers.get("Content-Type", "")
     fields = fields_of(incoming.rel_url.raw_query_string, content_type, text) | {PATH_FIELD: path}
+    for account in filter(None, map(incoming.headers.get, _ACCOUNT_HEADERS)):
+        fields[ACCOUNT_FIELD] = account
     found = [(tool, False)] if tool else operations.operations_of(document)
     reads = bool(found) and all(only_reads for _, only_reads in found)
     request = Request(

@@ -181,7 +181,7 @@ class Service:
         if first and first.status == 500:
             return 500, "its key holds the 500 that it first got"
         for (scope, used), other in self.stored.items():
-            if used == key and scope != request.scope and other.host == request.host:
+            if used == key and scope != request.scope and other.account == request.account:
                 return 400, f"its key had been used for {other.label}"
         deletes = (e.path for e in self.effects if e.method == request.method == "DELETE")
         return (404, "it has been deleted") if request.path in deletes else (0, "")

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import time
 from typing import TYPE_CHECKING
 
 from resume_conformance.harness.mock.service import Decision, Request
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 GRACE_PERIOD, STORE_DOWNTIME = 3.0, 2.0
 # For a signal's handler, or a server whose client has gone, to act while its call is still held.
 _TIME_TO_NOTICE = 0.5
-_MOST_SKIPS, _MOST_TRIES = 50, 100
+_MOST_SKIPS, _MOST_TRIES, _BETWEEN_SKIPS = 200, 100, 0.1
 # The hooks leave timers under a second to run.
 _SHORT_TIMERS = 1.1
 
@@ -101,6 +102,8 @@ async def outage(run: "Run", site: Site) -> Decision:
     serves = keeps_running(site.process.part)
     client, tries, turned = run.client if serves else site.process, 0, False
 
+    sender = _sender(site)
+
     async def refuse(other: Site) -> Decision:
         nonlocal tries, turned
         if not other.request or turned:
@@ -112,13 +115,23 @@ async def outage(run: "Run", site: Site) -> Decision:
         # A server whose client has its answer may still be trying in the background.
         return bool(client and not client.running and (not serves or client.status == "failed"))
 
+    def is_over() -> bool:
+        return turned or gave_up() or tries > _MOST_TRIES
+
     async def last() -> None:
+        limit = time.monotonic() + run.options.patience
         with run.schedule.intercepting(refuse):
-            over = await until(
-                lambda: turned or gave_up() or tries > _MOST_TRIES, run.options.patience
+            while not await until(is_over, _BETWEEN_SKIPS) and time.monotonic() < limit:
+                # Only a pause before the next try is skipped, and never a call that is under way.
+                if run.schedule.quiet_for() > _BETWEEN_SKIPS / 2 and await run.settle(site.process):
+                    await clock.skip_wait(run.own_dir, sender, 0)
+        if tries > _MOST_TRIES:
+            run.plan.notes += (f"{site.what} was still being retried when its outage ended.",)
+        elif not is_over() and (tries or not serves or (client and client.running)):
+            run.plan.unreached = (
+                f"what the program does when it gives up, as it had not after an outage of "
+                f"{run.options.patience:g} s, a fifth of the deadline"
             )
-        if tries and (not over or tries > _MOST_TRIES):
-            run.plan.notes += (f"The outage of {site.what} ended before the program gave up.",)
 
     _record(run, site, "gets a 503, and so does each retry")
     run.schedule.last(last())

@@ -120,6 +120,7 @@ def _limits(outcome: "Outcome") -> Iterator[str]:
         if e.key and not (run.rule(e).ignores_keys or _is_known(e.step))
     }
     repeatable = [route.name for route in options.route if route.repeatable is True]
+    in_background = (options.serve or options.process) and "until" not in parts
     undoing = [route.name for route in options.route if route.undoes]
     says_what_is_right = "verify" in parts or any(r.times is not None for r in options.route)
     wrote_files = any(not write.to_store for branch in branches for write in branch.calls.writes)
@@ -129,6 +130,8 @@ def _limits(outcome: "Outcome") -> Iterator[str]:
         f"the body of {listed(undoing)} and faults at it, as no clean run makes it": undoing,
         "whether the clean run is right (add times or --verify)": not says_what_is_right,
         'the answer "no" (add --reject)': outcome.program.replies and "reject" not in parts,
+        "a yes that comes after a no": outcome.program.replies and "reject" in parts,
+        "calls that a server makes after a long pause (add --until)": in_background,
         "what children do after their command has ended": options.ignore_children,
         "connections to other services (--no-guard)": not options.guard,
         "writes to files and another host name, which need seccomp": not kernel_can_stop(),

@@ -16,8 +16,9 @@ from resume_conformance.reports.history import Checked, Ended, Reported
 
 # A pool may hand out a dead connection or two after the database was down.
 _CLIENT_RETRIES = 3
-# A server may try a call again in the background, after a pause.
-_LATE_EFFECTS_LIMIT = 5.0
+# A server may make a call after a pause. It is waited for so long if one is missing after a fault,
+# and so long in the first clean run.
+LATE_EFFECTS_LIMIT, LATE_CALLS_LIMIT = 10.0, 3.0
 
 
 async def play(run: Run) -> None:
@@ -143,13 +144,22 @@ async def _finish_the_work(run: Run) -> None:
     await run.at_rest()
     polled = run.answers == len(run.plan.answers) and "until" in run.program.parts
     if run.servers and run.schedule.fired and (_is_abandoned(run) or not polled):
-        limit = min(_LATE_EFFECTS_LIMIT, run.options.patience)
+        limit = min(LATE_EFFECTS_LIMIT, run.options.patience)
         if _is_owed(run):
-            await until(lambda: not _is_owed(run), limit)
+            if not await until(lambda: not _is_owed(run), limit):
+                run.plan.waited = limit
             await run.at_rest()
 
 
 async def _await_the_end(run: Run) -> None:
+    if run.servers and run.number == 0 and "until" not in run.program.parts:
+        effects = run.calls.service.effects
+        made = len(effects)
+        if await until(lambda: effects[made:], LATE_CALLS_LIMIT):
+            raise TrialError(
+                f"{effects[made].label} came after the server seemed to have finished, so no run "
+                "is known to be over. Add --until, with a command that exits 0 once it is."
+            )
     pause, limit = 0.05, time.monotonic() + run.options.deadline
     while (
         "until" in run.program.parts and (check := await run.perform("until")).status != "finished"

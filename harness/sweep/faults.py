@@ -155,6 +155,7 @@ FAULTS = [
         "outages",
         _always,
         trigger="exception",
+        moves_time=True,
         cause=Cause(
             "An outage that outlasts the retries does harm",
             "When the retries run out, end with an error and keep what was saved. An outer retry "

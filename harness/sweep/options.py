@@ -169,7 +169,7 @@ def _mistakes(options: Options, flags: Mapping[str, Any]) -> Iterator[tuple[str,
                 f'has the upstream {upstream[:80]!r}, which is no process, nor like "http://127.0.0.1:8420".',
             )
     if not 0 < options.deadline < 1e9:
-        yield "deadline", f"must be more than 0 seconds, not {options.deadline:g}."
+        yield "deadline", f"must be more than 0 seconds and under 10^9, not {options.deadline:g}."
     if not all(re.fullmatch(r"[A-Za-z_]\w*(=/\S*)?", name, re.ASCII) for name in options.url_env):
         fix = "STRIPE_API_BASE, or a name and a path such as OPENAI_BASE_URL=/v1."
         yield "url_env", f"must be a name such as {fix}"

@@ -54,7 +54,7 @@ class Run:
         self, program: Program, starts: Starts, point: Point, clean: Calls | None, number: int
     ) -> None:
         self.program, self.options, self.starts = program, program.options, starts
-        self.point, self.clean, self._number = point, clean, number
+        self.point, self.clean, self.number = point, clean, number
         self.id = f"run{secrets.token_hex(6)}"
         self.state_dir, self.own_dir = starts.home / self.id, starts.home / f"{self.id}.own"
         self.warm_socket = self.own_dir / "warm"
@@ -114,7 +114,7 @@ class Run:
         earlier = (
             [before] if before else [process for process in own if process.part == part] or own
         )
-        lane = (earlier[-1].lane + 1 if earlier else self._number) % LANES
+        lane = (earlier[-1].lane + 1 if earlier else self.number) % LANES
         template = self.starts.templates[lane % len(self.starts.templates)]
         shown = (
             (lambda line: echo(f"{name} | {self.program.redact.output(line)}")) if echo else None

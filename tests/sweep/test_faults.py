@@ -30,7 +30,7 @@ pytestmark = needs_seccomp
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr("resume_conformance.harness.sweep.actions.GRACE_PERIOD", 1)
-    monkeypatch.setattr("resume_conformance.harness.sweep.driver._LATE_EFFECTS_LIMIT", 0.5)
+    monkeypatch.setattr("resume_conformance.harness.sweep.driver.LATE_EFFECTS_LIMIT", 0.5)
 
 
 def post(run, key, timeout=None):
@@ -50,9 +50,10 @@ def on_timeout(broken):
 
 def on_outage(broken):
     def program(run):
-        for _ in range(3):
+        for attempt in range(4):
             with suppress(OSError):
                 return post(run, run.id)
+            time.sleep(attempt * 30)
         return sys.exit(0 if broken else 1)
 
     return program
@@ -153,6 +154,17 @@ def test_the_time_out_of_an_event_loop_expires_too(sweep):
     assert kinds(sweep(program, point="post-c/timeout")) == {"key-changed"}
 
 
+def test_a_program_that_outwaits_the_outage_is_not_checked_for_giving_up(sweep):
+    def program(run):
+        while True:
+            with suppress(OSError):
+                return post(run, run.id)
+            time.sleep(0.3)
+
+    results = sweep(program, point="post-c/outage", deadline=5)
+    assert (exit_status(results), "when it gives up" in summary(results)) == (0, True)
+
+
 def test_a_client_with_no_time_out_is_not_waited_for(sweep):
     results = sweep(lambda run: post(run, run.id), point="post-c/timeout", deadline=3600)
     assert (exit_status(results), "has no time-out" in notes(results).pop()) == (0, True)
@@ -172,6 +184,7 @@ def test_a_time_out_that_outlasts_the_wait_is_not_checked(tmp_path):
     [
         ("timeout", "attempt"),
         ("next-day", "new Date().toDateString()"),
+        ("next-day", "new Intl.DateTimeFormat().format()"),
         ("new-host", "os.hostname()"),
     ],
 )

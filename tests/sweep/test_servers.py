@@ -92,6 +92,12 @@ def test_work_in_the_background_is_awaited_and_its_client_not_given_again(
     assert "reply again" not in {event.process for event in results.trials[0].history}
 
 
+def test_a_call_that_comes_long_after_the_response_asks_for_until(sweep_server, monkeypatch):
+    monkeypatch.setattr("resume_conformance.harness.sweep.driver.LATE_CALLS_LIMIT", 30)
+    results = sweep_server(server(in_background=30))
+    assert (exit_status(results), "Add --until" in results.trials[0].reasons["EO"]) == (3, True)
+
+
 def test_a_server_with_a_fixed_port_is_swept_only_while_that_port_is_free(sweep_server):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]

@@ -211,6 +211,11 @@ def at_stripe(method, path, body=""):
     return method, path, body, FORM | {"Host": "api.stripe.com"}
 
 
+def test_each_stripe_account_has_keys_of_its_own():
+    sent = (("POST", "/c", "", KEY | {"Stripe-Account": account}) for account in "aab")
+    assert [request.applied for request in exchange(*sent)[1]] == [True, False, True]
+
+
 def test_a_payment_succeeds_only_once_it_is_confirmed_and_a_search_lags():
     def requests():
         yield at_stripe("POST", "/v1/payment_intents", "amount=5")

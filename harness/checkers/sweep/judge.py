@@ -58,6 +58,8 @@ def judged(run: SweepTrace, calls: Calls) -> Trial:
     elif stuck := _stuck_on_a_500(run):
         found, untested = [f for f in found if _is_harm_done(run, f)], stuck
         verdicts = {"EO": "pass", "LV": "unsupported"}
+    elif run.plan.unreached and not untested:
+        untested, verdicts["LV"] = run.plan.unreached, "unsupported"
     elif run.plan.impossible or (
         untested and not found and run.plan.judges in ("repeats", "counts")
     ):

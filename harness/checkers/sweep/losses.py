@@ -81,6 +81,8 @@ def missing(
             retry = failed_retry(run)
             how = f"and {retry}" if retry else "though the run ended without an error"
             what = f"{title} never took effect, {how}"
+            if run.plan.waited:
+                what += f". If the server needs more than {run.plan.waited:g} s for it, add --until"
             events = (run.fired, run.end.seq)
             yield finding("effect-lost", what, *events, call=call.label, cause=_cause(run))
 

@@ -16,23 +16,27 @@ const LONG_MS = 1000;
 
 /** Answers the sweep as `sitecustomize/timers.py` does. @param {string} folder */
 function serveTimers(folder) {
-  /** @type {Set<Timer>} */
-  const timers = new Set();
+  /** The time that had been skipped when each timer was set. @type {Map<Timer, number>} */
+  const timers = new Map();
+  let skipped = 0;
+  /** @param {Timer} timer */
+  const due = (timer) => timer._idleStart + timer._idleTimeout + (timers.get(timer) ?? 0);
   require("node:async_hooks")
     .createHook({
       init(_id, type, _trigger, resource) {
-        if (type === "Timeout") timers.add(/** @type {Timer} */ (resource));
+        if (type === "Timeout") timers.set(/** @type {Timer} */ (resource), skipped);
       },
     })
     .enable();
 
   /** @returns {string} */
   function skip() {
-    const [next] = [...timers]
-      .filter((timer) => !timer._destroyed && !timer._repeat && timer._idleTimeout > LONG_MS)
-      .sort((a, b) => a._idleStart + a._idleTimeout - (b._idleStart + b._idleTimeout));
+    const [next] = [...timers.keys()]
+      .filter((timer) => !timer._destroyed && !timer._repeat && timer._idleTimeout >= LONG_MS)
+      .sort((a, b) => due(a) - due(b));
     if (!next) return "none";
     const duration = next._idleTimeout;
+    skipped = Math.max(skipped, due(next) - performance.now());
     timers.delete(next);
     next._idleTimeout = 1;
     next.refresh();
@@ -58,6 +62,18 @@ function shiftClock(milliseconds) {
       Reflect.construct(target, given.length ? given : [now()], kind),
   });
   Date.prototype.constructor = Date;
+  // Given no date, these read the clock themselves.
+  const formats = Intl.DateTimeFormat.prototype;
+  const { formatToParts } = formats;
+  const format = Object.getOwnPropertyDescriptor(formats, "format")?.get;
+  formats.formatToParts = function (date) {
+    return formatToParts.call(this, date ?? now());
+  };
+  Object.defineProperty(formats, "format", {
+    get() {
+      return (/** @type {Date | number | undefined} */ date) => format?.call(this)(date ?? now());
+    },
+  });
 }
 
 const { RESUME_SWEEP_TIMERS, RESUME_SWEEP_SHIFT } = process.env;

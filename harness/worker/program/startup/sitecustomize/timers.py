@@ -1,7 +1,7 @@
-"""Lets the sweep make a client's time-out expire at once.
+"""Lets the sweep end the program's next long wait at once: a time-out, or a pause before a retry.
 
-The sweep sends the port of a client whose answer it holds. The reply is "skipped" if the next long
-wait has been ended, "none" if that client will wait for ever, and otherwise "unknown".
+The sweep sends the port of a client whose answer it holds, or 0. The reply is "skipped" if a wait
+has been ended, "none" if that client will wait for ever, and otherwise "unknown".
 """
 
 from __future__ import annotations
@@ -24,9 +24,16 @@ if TYPE_CHECKING:
     from typing import Any
 
 # A shorter timer is a tick, and is left to run.
-_LONG = 1.0
+_LONG, _FOR_EVER = 1.0, 3600
 # By its own port, each socket that a thread reads from: until when, and how to wake that thread.
-_reading: dict[int, tuple[float | None, int]] = {}
+_reading: dict[int, tuple[float | None, Callable[[], object]]] = {}
+_sleeping: dict[threading.Event, float] = {}
+_skipped = 0.0
+
+
+def _now() -> float:
+    """With the time that was skipped, so that waits end in the order in which they really would."""
+    return time.monotonic() + _skipped
 
 
 def install(folder: str) -> None:
@@ -40,6 +47,7 @@ def install(folder: str) -> None:
     for name in ("recv", "recv_into"):
         setattr(socket.socket, name, _wakeable(getattr(socket.socket, name)))
     ssl.SSLSocket.read = _wakeable(ssl.SSLSocket.read)  # type: ignore[method-assign]
+    time.sleep = partial(_sleep, time.sleep)  # type: ignore[assignment]
     listen()
     os.register_at_fork(after_in_child=listen)
 
@@ -52,7 +60,7 @@ def _wakeable(receive: Callable[..., Any]) -> Callable[..., Any]:
         if timeout == 0 or is_ready or self.family not in (socket.AF_INET, socket.AF_INET6):
             return receive(self, *arguments, **options)
         port, (woken, wake), waiting = self.getsockname()[1], os.pipe(), select.poll()
-        _reading[port] = timeout and time.monotonic() + timeout, wake
+        _reading[port] = timeout and _now() + timeout, partial(os.write, wake, b"!")
         try:
             for source in (self.fileno(), woken):
                 waiting.register(source, select.POLLIN)
@@ -67,6 +75,17 @@ def _wakeable(receive: Callable[..., Any]) -> Callable[..., Any]:
     return wait_and_receive
 
 
+def _sleep(sleep: Callable[[float], None], seconds: float) -> None:
+    if seconds < _LONG:
+        return sleep(seconds)
+    _sleeping[woken := threading.Event()] = _now() + seconds
+    try:
+        woken.wait(seconds)
+    finally:
+        del _sleeping[woken]
+    return None
+
+
 def _serve(server: socket.socket) -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     while True:
@@ -75,23 +94,27 @@ def _serve(server: socket.socket) -> None:
 
 
 def _skip(port: int) -> bytes:
+    global _skipped
     frames = [frame for top in sys._current_frames().values() for frame in _stack(top)]
     loops = [f.f_locals["self"] for f in frames if _is(f, "base_events.py", "run_forever")]
-    waits: list[tuple[float, Callable[[], object]]] = []
-    until, wake = _reading.get(port, (None, -1))
-    if until:
-        waits.append((until - time.monotonic(), partial(os.write, wake, b"!")))
+    ends = [_reading.get(port, (None, int)), *((t, e.set) for e, t in _sleeping.copy().items())]
+    waits = [(until - _now(), wake) for until, wake in ends if until]
     for loop in loops:
         left = (timer.when() - loop.time() for timer in loop._scheduled[:] if not timer.cancelled())
-        waits += [
-            (seconds, partial(_advance, loop, seconds)) for seconds in left if seconds > _LONG
-        ]
-    if waits:
-        min(waits, key=lambda wait: wait[0])[1]()
+        waits += [(seconds, int) for seconds in left if seconds > _LONG]
+    if waits and _skipped < _FOR_EVER:
+        seconds, wake = min(waits, key=lambda wait: wait[0])
+        _skipped += max(seconds, 0)
+        for loop in loops:
+            _advance(loop, max(seconds, 0))
+        wake()
         return b"skipped"
-    timed = any(_is(f, "threading.py", "wait") and f.f_locals.get("timeout") for f in frames)
-    seen = (port in _reading or loops) and not (timed or signal.getitimer(signal.ITIMER_REAL)[0])
-    return b"none" if seen else b"unknown"
+    # These may end the wait too, and cannot be skipped.
+    futures = (f for f in frames if f.f_code.co_filename.endswith("futures/_base.py"))
+    timed = (
+        any(f.f_locals.get("timeout") for f in futures) or signal.getitimer(signal.ITIMER_REAL)[0]
+    )
+    return b"none" if (port in _reading or loops) and not timed else b"unknown"
 
 
 def _advance(loop: Any, seconds: float) -> None:
