@@ -51,7 +51,7 @@ class Child:
         self._template, self._on_message, self._on_end = template, on_message, on_end
         self._unread = b""
         self.descriptors: list[int] = []
-        self._older_processes = in_proc() if tree else None
+        self._strangers = in_proc() if tree else None
         self._when_settled: dict[str, bytes] = {}
         self._loop = asyncio.get_running_loop()
         self._gone: asyncio.Future[None] = self._loop.create_future()
@@ -78,8 +78,7 @@ class Child:
         return time.monotonic() - self.last_contact
 
     def members(self) -> list[int]:
-        older = self._older_processes
-        return [self.pid] if older is None else family_of(self.pid, older)
+        return [self.pid] if self._strangers is None else family_of(self.pid, self._strangers)
 
     def answer(self, message: Message | None, order: Proceed | None = None) -> None:
         """Let the worker go on, if it waits on this message."""
@@ -144,7 +143,7 @@ class Child:
                     return True
             elif before := idle() and self.sleeping():
                 # If no thread has run since it last settled, the time between has passed already.
-                if self._older_processes is not None:
+                if self._strangers is not None:
                     await asyncio.sleep(_BETWEEN_POLLS_OF_TREE)
                 elif before != self._when_settled:
                     await _nap(_BETWEEN_POLLS)

@@ -51,7 +51,7 @@ class Slots:
                 self._freed.clear()
                 waiting = asyncio.ensure_future(self._freed.wait())
                 try:
-                    await asyncio.wait([waiting], timeout=0.05)
+                    await asyncio.wait([waiting], timeout=0.08)
                 finally:
                     waiting.cancel()
             self._runs.append(run)

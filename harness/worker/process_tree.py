@@ -22,25 +22,34 @@ def adopt_orphans() -> None:
 
 
 def children_of(pid: int) -> list[int]:
-    return _children(frozenset()).get(pid, [])
+    return _children(set()).get(pid, [])
 
 
-def family_of(pid: int, older: frozenset[str] = frozenset()) -> list[int]:
-    """The process and its descendants, each after its parent. `older`, which is `in_proc()` from
-    before it began, spares a look at every other process."""
-    children, family = _children(older), [pid]
+def family_of(pid: int, strangers: set[str] | None = None) -> list[int]:
+    """The process and its descendants, each after its parent.
+
+    `strangers` spares a look at every other process. It begins as `in_proc()` from before this one
+    began, and gains their descendants."""
+    strangers = set() if strangers is None else strangers
+    children, family = _children(strangers), [pid]
     for member in family:
         family += children.pop(member, [])
+    for parent, others in sorted(children.items()):
+        if str(parent) in strangers:
+            strangers.update(str(other) for other in others if other != pid)
     return family
 
 
-def in_proc() -> frozenset[str]:
-    return frozenset(os.listdir("/proc") if sys.platform == "linux" else ())  # noqa: PTH208
+def in_proc() -> set[str]:
+    return set(os.listdir("/proc") if sys.platform == "linux" else ())  # noqa: PTH208
 
 
-def _children(older: frozenset[str]) -> dict[int, list[int]]:
+def _children(strangers: set[str]) -> dict[int, list[int]]:
     found: dict[int, list[int]] = {}
-    for name in filter(str.isdecimal, in_proc() - older):
+    present = in_proc()
+    # The id of one that has ended may be given to one of ours.
+    strangers &= present
+    for name in filter(str.isdecimal, present - strangers):
         with suppress(OSError, IndexError), FileIO(f"/proc/{name}/stat") as stat:
             parent = int(stat.read(512).rpartition(b")")[2].split()[1])
             found.setdefault(parent, []).append(int(name))

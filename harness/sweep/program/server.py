@@ -81,7 +81,7 @@ class Server:
                 or process.idle_for() > idle_limit
             ):
                 return process.end("hung", self._not_listening) if self._must_listen else None
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.03)
         return None
 
 
@@ -103,5 +103,5 @@ async def at_rest(run: "Run", were_asked: bool) -> Process | None:
         limit = _REST_LIMIT if quiet else run.options.deadline
         if min(*idle, quiet, waited if were_asked else quiet) >= _AT_REST_AFTER or waited > limit:
             break
-        await asyncio.sleep(0.03)
+        await asyncio.sleep(0.05)
     return None

@@ -21,7 +21,7 @@ def ask(address: str) -> None:
         listener.bind(own)
         listener.listen()
         sweep.connect(address)
-        sweep.sendall(marshal.dumps((sys.executable, os.getcwd(), dict(os.environ), own), 2))  # noqa: PTH109
+        sweep.sendall(marshal.dumps((sys.executable, os.getcwd(), dict(os.environ), own), 2))
         sweep.shutdown(_socket.SHUT_WR)
         order, _, file = sweep.recv(_ENOUGH).partition(b" ")
         if order == b"learn":
@@ -40,9 +40,9 @@ def _program() -> "list[str]":
     words = sys.orig_argv[1:]
     while words[:1] in (["-u"], ["-B"]):
         del words[0]
-    runs = words[:1] == ["-m"] or (words and os.path.isfile(words[0]))  # noqa: PTH113
+    runs = words[:1] == ["-m"] or (words and os.path.isfile(words[0]))
     # The listing itself takes the fourth.
-    only_streams = sys.platform == "linux" and len(os.listdir("/proc/self/fd")) == 4  # noqa: PTH208
+    only_streams = sys.platform == "linux" and len(os.listdir("/proc/self/fd")) == 4
     return words if runs and only_streams else []
 
 
@@ -69,11 +69,17 @@ def _stand_in(fork: _socket.socket, words: "list[str]") -> None:
 
 def _note_imports(file: bytes) -> None:
     """Write down each library's module that is imported, and what the program sets."""
-    standard = os.path.dirname(os.__file__)  # noqa: PTH120
+    standard = os.path.dirname(os.__file__)
+
+    notes = os.open(file, os.O_WRONLY | os.O_APPEND)
+    opened = os.fstat(notes)
 
     def note(line: str) -> None:
-        with open(file, "a") as notes:  # noqa: PTH123
-            notes.write(f"{line}\n")
+        # A program may close every descriptor, and use the number again.
+        if os.path.exists(own := f"/proc/self/fd/{notes}") and os.path.samestat(
+            os.stat(own), opened
+        ):
+            os.write(notes, os.fsencode(f"{line}\n"))
 
     def audit(event: str, arguments: "tuple[object, ...]") -> None:
         if event in ("os.putenv", "os.unsetenv") and not _in_a_librarys_import():
