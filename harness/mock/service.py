@@ -64,6 +64,7 @@ class Service:
         self.upstreams: dict[str, str] = {}
         self.hosts: set[str] = set()
         self._hooks = hooks
+        self._hung_up: set[object] = set()
         self._stored_responses: dict[str, list[object]] = {}
         self._hints: dict[str, dict[str, mcp.Json]] = {}
         self._failure: Exception | None = None
@@ -89,17 +90,15 @@ class Service:
 
         return mail_protocol(self, starttls)
 
-    async def hang_up(self, is_alive: Callable[[int], bool]) -> None:
-        """Close each connection but those whose port `is_alive`, so that what a dead process
-        had sent is not read later."""
-        # One that is waiting to be accepted takes this many turns of the loop to show.
-        for _ in range(4):
-            await asyncio.sleep(0)
-        for connection in (*(c.transport for c in self.http.connections), *self.mail_clients):
-            peer = (
-                connection and not connection.is_closing() and connection.get_extra_info("peername")
-            )
-            if connection and peer and not is_alive(peer[1]):
+    def hang_up(self, is_alive: Callable[[int], bool]) -> None:
+        """Close each connection but those whose port `is_alive`, and drop what it has sent. A dead
+        process's request must not pass for its successor's."""
+        clients = [(handler, handler.transport) for handler in self.http.connections]
+        for handler, connection in (*clients, *((None, mail) for mail in self.mail_clients)):
+            if connection is None or connection.is_closing():
+                self._hung_up.add(handler)
+            elif not is_alive((connection.get_extra_info("peername") or (0, 0))[1]):
+                self._hung_up.add(handler)
                 connection.close()
 
     def earlier(self, request: Request) -> Request | None:
@@ -197,6 +196,8 @@ class Service:
         try:
             request = await read_request(incoming, self.config, self.names)
         except (OSError, HttpProcessingError, web.RequestPayloadError):
+            return web.Response(status=400)
+        if incoming.protocol in self._hung_up:
             return web.Response(status=400)
         request.response_id, name = self._id_for(request), request.route.upstream
         self.hosts.add(request.host)

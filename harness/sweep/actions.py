@@ -231,6 +231,7 @@ def _sigkill(run: "Run", victim: Process, when: str, settled: bool | None) -> No
         event = Killed(text=f"SIGKILL: {when}", process=victim.name, kind="kill", settled=settled)
         run.schedule.record(event)
         victim.end("killed")
+        run.hang_up_on_the_dead()
 
 
 def _record(run: "Run", site: Site, what: str) -> None:

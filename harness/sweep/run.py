@@ -151,10 +151,8 @@ class Run:
     async def recover(self, server: Process | None = None) -> Process | None:
         """It is run again if a fault came to it. Returns it if it failed by itself."""
         while "recover" in self.program.parts and (not server or server.running):
-            await self.schedule.healed()
+            await self.before_a_successor()
             faults = self.schedule.fired
-            if not server:
-                await self.hang_up_on_the_dead()
             if (recovery := await self.perform("recover")).status == "finished":
                 break
             if self.schedule.fired == faults or recovery.status == "hung":
@@ -184,9 +182,16 @@ class Run:
     async def settle(self, process: Process) -> bool:
         return await process.settle(min(SETTLE_LIMIT, self.options.deadline / 4))
 
-    async def hang_up_on_the_dead(self) -> None:
+    def hang_up_on_the_dead(self) -> None:
         others = any(server.process.running for server in self.servers)
-        await self.calls.service.hang_up(lambda port: others and bool(sockets.client_at(port)))
+        self.calls.service.hang_up(lambda port: others and bool(sockets.client_at(port)))
+
+    async def before_a_successor(self) -> None:
+        await self.schedule.healed()
+        # A connection that is waiting to be accepted takes this many turns of the loop to show.
+        for _ in range(4):
+            await asyncio.sleep(0)
+        self.hang_up_on_the_dead()
 
     def caller(self, client_port: int) -> Process:
         """The process that a connection comes from. A client's call counts as its server's."""

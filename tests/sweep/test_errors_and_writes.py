@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import sys
+import threading
 import uuid
 from contextlib import suppress
 
@@ -87,6 +88,19 @@ def test_commits_to_sqlite(sweep, mode, together):
     assert_one_point_for_each_commit(
         sweep(**ledger(connect, together)), together, "commits to shop.db"
     )
+
+
+@needs_seccomp
+def test_a_request_that_is_on_its_way_at_a_kill_is_never_the_recoverys(sweep):
+    def program(run):
+        saving = threading.Thread(target=lambda: [step(run, str(n), str) for n in range(12)])
+        saving.start()
+        step(run, "sent", lambda: call(run, "/messages"))
+        saving.join()
+
+    config = {"route": [{"path": "/messages", "times": 1, "repeatable": "after-crash"}]}
+    results = sweep(program, config=config, point="write-*")
+    assert exit_status(results) == 0, summary(results)
 
 
 def test_a_flag_switches_off_what_the_config_switches_on(tmp_path):

@@ -41,7 +41,7 @@ class CallObserver:
         script = self.script.play(request, request.conversation) if request.conversation else ""
         if caller.part in TEST_PARTS:
             return "proceed"
-        if await run.writes.finish():
+        if await run.writes.finish() or caller.status == "killed":
             return "drop"
         if len(self.events) >= MAX_REQUESTS:
             caller.end("hung", f"it made more than {MAX_REQUESTS} requests, and was stopped")

@@ -65,8 +65,7 @@ class Server:
             if run.schedule.fired == faults or process.status == "hung":
                 return process
             self.restarts, self._is_up = self.restarts + 1, False
-            await run.schedule.healed()
-            await run.hang_up_on_the_dead()
+            await run.before_a_successor()
             faults, self.process = run.schedule.fired, self._spawn(process)
 
     async def _listening(self, process: Process) -> None:

@@ -47,7 +47,7 @@ def install(folder: str) -> None:
     for name in ("recv", "recv_into"):
         setattr(socket.socket, name, _wakeable(getattr(socket.socket, name)))
     ssl.SSLSocket.read = _wakeable(ssl.SSLSocket.read)  # type: ignore[method-assign]
-    time.sleep = partial(_sleep, time.sleep)  # type: ignore[assignment]
+    time.sleep = partial(_sleep, time.sleep)
     listen()
     os.register_at_fork(after_in_child=listen)
 
