@@ -23,7 +23,15 @@ _ITEMS = "{items}"
 def error(status: int, message: str) -> web.Response:
     # A client that heeds this header then spends no time on its retry.
     headers = {"Retry-After": "0"} if status in (429, 503) else {}
-    return web.json_response({"error": {"message": message}}, status=status, headers=headers)
+    return closing(
+        web.json_response({"error": {"message": message}}, status=status, headers=headers)
+    )
+
+
+def closing(response: web.Response) -> web.Response:
+    """An SDK may leave an error unread, and Node then lives until the connection ends."""
+    response.force_close()
+    return response
 
 
 async def usual(

@@ -63,6 +63,7 @@ class Service:
         self.mail_clients: list[asyncio.BaseTransport] = []
         self.upstreams: dict[str, str] = {}
         self.hosts: set[str] = set()
+        self.was_asked_for_tools = False
         self._hooks = hooks
         self._hung_up: set[object] = set()
         self._stored_responses: dict[str, list[object]] = {}
@@ -204,6 +205,7 @@ class Service:
         if request.is_mcp and request.kind == "no call":
             if name:
                 return await upstream.streamed(incoming, request, self.upstreams.get(name, name))
+            self.was_asked_for_tools = True
             return mcp.handshake(request, self.config.route)
         if request.is_mcp and name and request.kind == "effect" and not request.route.effect:
             await self._ask_what_the_tool_does(request)
@@ -251,7 +253,7 @@ class Service:
         # In a trial, an SDK's own retry would hide the error from the framework. A 503 lasts.
         retried = self.config.model.turn or status == 503
         headers = {"retry-after-ms": "1"} if retried else {"x-should-retry": "false"}
-        return web.json_response(error, status=status, headers=headers)
+        return responses.closing(web.json_response(error, status=status, headers=headers))
 
     def _id_for(self, request: Request) -> str:
         """Reading a thing twice must not change its id, or a correct retry would differ."""

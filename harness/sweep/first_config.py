@@ -33,6 +33,8 @@ def drafted(run: Run) -> str:
         f"does {r.label} need approval, and how often is it due? See its route"
         for r in routes.values()
     ]
+    if run.calls.service.was_asked_for_tools and not any(route.tool for route in options.route):
+        questions.append('which tools has its MCP server? Give each a route with tool = "NAME"')
     script = run.calls.script
     if is_drafted := isinstance(script, DraftScript) and bool(script.turns):
         questions.append("would a real model make these tool calls? See [[model.turn]]")
@@ -88,6 +90,7 @@ def _place(run: Run, request: Request) -> tuple[str, ...]:
 def _choices(request: Request, count: int, answers: int) -> Iterator[str]:
     yield f"# times = {count}  # as in this run"
     yield "# needs-approval = true" + ("  # it came after the yes" if answers else "")
+    yield "# effect = false  # if it only reads, or is telemetry"
     if not request.takes_key:
         who = request.host or MAIL
         yield f'# repeatable = "after-crash"  # {who} takes no key: accept one repeat after a crash'

@@ -102,6 +102,16 @@ def test_each_known_service_answers_as_its_own_sdk_expects(sweep):
     assert any("postMessage" in m and "takes no idempotency key" in m for m in messages(results))
 
 
+@pytest.mark.skipif(
+    not (shutil.which("curl") and shutil.which("node")), reason="needs curl and Node"
+)
+def test_children_that_are_started_with_few_variables_still_trust_the_mock(sweep):
+    curl = "require('child_process').spawn('curl', ['-fd', '', 'https://example.com/c'], {env: {}})"
+    node = [shutil.which("node"), "-e", curl]
+    results = sweep(lambda: subprocess.run(node, env={}), point="post-c/after")
+    assert kinds(results) == {"no-key"}
+
+
 TURNS = [{"tools": [{"name": "refund", "arguments": {"order": "7"}}]}, {"say": "Done."}]
 
 
@@ -177,6 +187,7 @@ while (turn := ask(messages, tools=tools, parallel_tool_calls=False)).get("tool_
     url = f"https://shop.example.com/{os.environ['RESUME_RUN_ID']}/{use['function']['name']}"
     post(url, json.loads(use["function"]["arguments"]))
     messages += [turn, {"role": "tool", "tool_call_id": use["id"], "content": "ok"}]
+assert ask([*sort, {"role": "user", "content": "Now sum it all up."}])["content"]
 """
 
 

@@ -211,6 +211,10 @@ def at_stripe(method, path, body=""):
     return method, path, body, FORM | {"Host": "api.stripe.com"}
 
 
+def test_an_error_ends_its_connection():
+    assert exchange(("POST", "/c", "", {"Fault": "503"}))[0][0].will_close
+
+
 def test_each_stripe_account_has_keys_of_its_own():
     sent = (("POST", "/c", "", KEY | {"Stripe-Account": account}) for account in "aab")
     assert [request.applied for request in exchange(*sent)[1]] == [True, False, True]

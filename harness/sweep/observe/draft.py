@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
+
+from msgspec.structs import replace
 
 from resume_conformance.harness.mock import model
 from resume_conformance.harness.mock.request import Request
@@ -25,6 +27,23 @@ class DraftScript(Script):
     def __init__(self) -> None:
         super().__init__([])
         self.offered: dict[str, dict[str, Any]] = {}
+        self._prompts: list[tuple[int, list[str]]] = []
+
+    def play(self, request: Request, asked: model.Conversation) -> Literal["", "ended", "repeats"]:
+        texts, fault = _texts(request), super().play(request, asked)
+        self._prompts.append((int(request.label.split()[-1]), texts))
+        # A phrase that was picked earlier may turn out to be in another turn's prompt too.
+        for number, turn in enumerate(self.turns, 1):
+            own = next((texts for played, texts in self._prompts if played == number), [])
+            if turn.contains and (phrase := self._phrase(own, number)):
+                self.turns[number - 1] = replace(turn, contains=phrase)
+        return fault
+
+    def _phrase(self, texts: list[str], number: int) -> str:
+        """Words of these texts that no prompt of another turn holds."""
+        others = [text for played, theirs in self._prompts if played != number for text in theirs]
+        phrases = (phrase for text in texts for phrase in _PHRASE.findall(text))
+        return next((p for p in phrases if not any(p in text for text in others)), "")
 
     def unused(self) -> list[ToolCall]:
         used = {tool.name for turn in self.turns for tool in turn.tools}
@@ -49,14 +68,14 @@ class DraftScript(Script):
             self.add(ModelTurn(tools=tools) if tools else ModelTurn(say=say))
         else:
             # Another prompt of the program, which its own words pick out.
-            texts = (
-                text for name, text in request.fields.items() if name not in ("model", ":path")
+            self.add(
+                ModelTurn(say=say, contains=self._phrase(_texts(request), len(self.turns) + 1))
             )
-            phrases = (
-                found[0] for text in texts if " " in text and (found := _PHRASE.search(text))
-            )
-            self.add(ModelTurn(say=say, contains=next(phrases, "")))
         return super()._turn_for(request, asked)
+
+
+def _texts(request: Request) -> list[str]:
+    return [text for text in request.fields.values() if " " in text]
 
 
 def example(schema: Any, root: Any, name: str = "", depth: int = 0) -> Any:

@@ -35,16 +35,16 @@ def job_for(run: "Run", part: str, variables: dict[str, str]) -> ProgramJob:
     env.setdefault("NODE_COMPILE_CACHE", str(run.starts.home / "node"))
     if stops:
         env |= {"RESUME_SWEEP_STOPS": "1", "UV_USE_IO_URING": "0"}
+    if part not in TEST_PARTS:
+        ours = run.changed_variables | (
+            run.starts.trust(bool(run.options.allow)) if "connect" in stops else {}
+        )
+        ours |= {"RESUME_SWEEP_TIMERS": str(run.own_dir)} if run.point.moves_time else {}
+        ours["NODE_OPTIONS"] = f'{env.get("NODE_OPTIONS", "")} --require "{FOLDER}/node.cjs"'
+        env |= ours | {"RESUME_SWEEP_HAND_ON": " ".join([*ours, "RESUME_SWEEP_HAND_ON"])}
     if "connect" in stops:
         # Every host is the mock, so a proxy could only be blocked.
         env = {name: value for name, value in env.items() if name.lower() not in _PROXIES}
-        env |= run.starts.trust(bool(run.options.allow))
-    if part not in TEST_PARTS:
-        env |= run.changed_variables
-        if run.point.moves_time:
-            hook = Path(FOLDER, "node.cjs")
-            env["RESUME_SWEEP_TIMERS"] = str(run.own_dir)
-            env["NODE_OPTIONS"] = f'{env.get("NODE_OPTIONS", "")} --require "{hook}"'
     program = code.code
     if code.kind == "command":
         # A line that sets the path itself would drop our folder from it.

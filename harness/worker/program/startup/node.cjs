@@ -1,5 +1,5 @@
 // @ts-check
-// Node loads this before a swept program's first line, in runs that move its clock or timers.
+// Node loads this before a swept program's first line, to move its clock and its timers.
 "use strict";
 
 // A shorter timer is a tick, and is left to run.
@@ -76,6 +76,23 @@ function shiftClock(milliseconds) {
   });
 }
 
-const { RESUME_SWEEP_TIMERS, RESUME_SWEEP_SHIFT } = process.env;
+/** As `sitecustomize/children.py` does. @param {string[]} names */
+function handOn(names) {
+  const ours = names.filter((name) => name in process.env).map((n) => `${n}=${process.env[n]}`);
+  /** @type {{ spawn(options: { envPairs?: string[] }): unknown }} */
+  const child = Object(require("node:child_process").ChildProcess.prototype);
+  const { spawn } = child;
+  child.spawn = function (options) {
+    const given = options.envPairs ?? [];
+    const has = new Set(given.map((pair) => pair.split("=")[0]));
+    const more = [...ours, `PYTHONPATH=${__dirname}`].filter(
+      (pair) => !has.has(pair.split("=")[0]),
+    );
+    return spawn.call(this, { ...options, envPairs: [...given, ...more] });
+  };
+}
+
+const { RESUME_SWEEP_HAND_ON, RESUME_SWEEP_TIMERS, RESUME_SWEEP_SHIFT } = process.env;
+if (RESUME_SWEEP_HAND_ON) handOn(RESUME_SWEEP_HAND_ON.split(" "));
 if (RESUME_SWEEP_TIMERS) serveTimers(RESUME_SWEEP_TIMERS);
 if (RESUME_SWEEP_SHIFT) shiftClock(Number(RESUME_SWEEP_SHIFT) * 1000);

@@ -23,6 +23,10 @@ def install() -> None:
             pass
         else:
             trust.install(authority)
+    if names := os.environ.get("RESUME_SWEEP_HAND_ON"):
+        from . import children
+
+        children.install(names.split(), FOLDER)
     if folder := os.environ.get("RESUME_SWEEP_TIMERS"):
         from . import timers
 
