@@ -14,13 +14,17 @@ from resume_conformance.harness.mock.model import Conversation, Reply
 from resume_conformance.harness.mock.routes import Route, ServiceConfig
 
 MAX_BODY_BYTES = 8 << 20
-PATH_FIELD = ":path"
+PATH_FIELD, ACCOUNT_FIELD = ":path", ":account"
+# These say whose money it is, and each account has keys of its own.
+_ACCOUNT_HEADERS = ("Stripe-Account", "Stripe-Context")
 ISSUED_ID = re.compile(r"id_[0-9a-f]{16}")
 # What a program makes up: a UUID, a hash, a token, a time.
 GENERATED_ID = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z]{0,64}\d)[0-9a-z]{16,}|\d{10,}",
     re.IGNORECASE,
 )
+# What is left of a credential in a path, such as Telegram's, once its ids are taken out.
+_TOKEN = re.compile(r"bot[\d*]+:.*|(?=.*[A-Z])(?=.*[a-z])(?=.*[\d*])[\w*=-]{24,}")
 _LONGEST_OPERATION = 80
 _OWN_HOST = re.compile(r"^(?:127\.0\.0\.1|[^.]*)(?::\d+)?$|:\d+$")
 _OF_THE_PROTOCOL = re.compile(r"(\d+\.)?id|params\._meta\b.*")
@@ -83,7 +87,12 @@ class Request:
     def scope(self) -> str:
         """Where its key counts: on its route, or else on its very path."""
         is_whole = self.route.pattern and "**" not in self.route.pattern
-        return f"{self.host} {self.label if is_whole else self.method + self.path} {self.operation}"
+        place = self.label if is_whole else f"{self.method} {self.path} {self.operation}"
+        return f"{self.account} {place}"
+
+    @property
+    def account(self) -> str:
+        return f"{self.host} {self.fields.get(ACCOUNT_FIELD, '')}"
 
     @property
     def idempotent(self) -> bool:
@@ -102,7 +111,8 @@ class Names(dict[str, str]):
 
     def of_path(self, path: str, named: Iterable[tuple[str, str]]) -> str:
         """`named` are the request's headers and fields."""
-        return GENERATED_ID.sub("*", self.fixed(path))
+        segments = GENERATED_ID.sub("*", self.fixed(path)).split("/")
+        return "/".join("*" if _TOKEN.fullmatch(segment) else segment for segment in segments)
 
 
 async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: Names) -> Request:
@@ -113,11 +123,13 @@ async def read_request(incoming: web.BaseRequest, config: ServiceConfig, names: 
         incoming.path,
     )
     host, document = _OWN_HOST.sub("", incoming.headers.get("Host", "").lower()), document_of(text)
-    tool, rule = operations.mcp_tool(document), known.rule_for(method, host, path)
+    tool, rule = operations.mcp_tool(document), known.rule_for(method, host, path, text)
     number, route = config.route_for(method, host, path, text, tool)
     route = known.with_rule(route, rule, path) if rule else route
     content_type = incoming.headers.get("Content-Type", "")
     fields = fields_of(incoming.rel_url.raw_query_string, content_type, text) | {PATH_FIELD: path}
+    for account in filter(None, map(incoming.headers.get, _ACCOUNT_HEADERS)):
+        fields[ACCOUNT_FIELD] = account
     found = [(tool, False)] if tool else operations.operations_of(document)
     reads = bool(found) and all(only_reads for _, only_reads in found)
     request = Request(
