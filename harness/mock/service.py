@@ -63,7 +63,9 @@ class Service:
         self.mail_clients: list[asyncio.BaseTransport] = []
         self.upstreams: dict[str, str] = {}
         self.hosts: set[str] = set()
+        self.was_asked_for_tools = False
         self._hooks = hooks
+        self._hung_up: set[object] = set()
         self._stored_responses: dict[str, list[object]] = {}
         self._hints: dict[str, dict[str, mcp.Json]] = {}
         self._failure: Exception | None = None
@@ -89,17 +91,15 @@ class Service:
 
         return mail_protocol(self, starttls)
 
-    async def hang_up(self, is_alive: Callable[[int], bool]) -> None:
-        """Close each connection but those whose port `is_alive`, so that what a dead process
-        had sent is not read later."""
-        # One that is waiting to be accepted takes this many turns of the loop to show.
-        for _ in range(4):
-            await asyncio.sleep(0)
-        for connection in (*(c.transport for c in self.http.connections), *self.mail_clients):
-            peer = (
-                connection and not connection.is_closing() and connection.get_extra_info("peername")
-            )
-            if connection and peer and not is_alive(peer[1]):
+    def hang_up(self, is_alive: Callable[[int], bool]) -> None:
+        """Close each connection but those whose port `is_alive`, and drop what it has sent. A dead
+        process's request must not pass for its successor's."""
+        clients = [(handler, handler.transport) for handler in self.http.connections]
+        for handler, connection in (*clients, *((None, mail) for mail in self.mail_clients)):
+            if connection is None or connection.is_closing():
+                self._hung_up.add(handler)
+            elif not is_alive((connection.get_extra_info("peername") or (0, 0))[1]):
+                self._hung_up.add(handler)
                 connection.close()
 
     def earlier(self, request: Request) -> Request | None:
@@ -198,11 +198,14 @@ class Service:
             request = await read_request(incoming, self.config, self.names)
         except (OSError, HttpProcessingError, web.RequestPayloadError):
             return web.Response(status=400)
+        if incoming.protocol in self._hung_up:
+            return web.Response(status=400)
         request.response_id, name = self._id_for(request), request.route.upstream
         self.hosts.add(request.host)
         if request.is_mcp and request.kind == "no call":
             if name:
                 return await upstream.streamed(incoming, request, self.upstreams.get(name, name))
+            self.was_asked_for_tools = True
             return mcp.handshake(request, self.config.route)
         if request.is_mcp and name and request.kind == "effect" and not request.route.effect:
             await self._ask_what_the_tool_does(request)
@@ -250,7 +253,7 @@ class Service:
         # In a trial, an SDK's own retry would hide the error from the framework. A 503 lasts.
         retried = self.config.model.turn or status == 503
         headers = {"retry-after-ms": "1"} if retried else {"x-should-retry": "false"}
-        return web.json_response(error, status=status, headers=headers)
+        return responses.closing(web.json_response(error, status=status, headers=headers))
 
     def _id_for(self, request: Request) -> str:
         """Reading a thing twice must not change its id, or a correct retry would differ."""
