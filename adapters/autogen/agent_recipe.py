@@ -96,17 +96,18 @@ class SavedAgent:
         model, workbench = ChatCompletionCache(client, journal), SavedTools(tools, journal)
         self._agent = AssistantAgent(name, model, workbench=workbench, **settings)
 
-    async def say(self, text: str, message_id: str | None = None) -> TaskResult:
+    async def say(self, text: str, message_id: object = None) -> TaskResult:
         """A known `message_id` is taken for a retry. Without one, so is the last text again."""
+        named = None if message_id is None else str(message_id)
         async with _locked(self.journal.path):
             ids = []
             if self.journal.path.exists():
                 # This restores the agent, and finishes the last task if it was cut short.
                 result, ids = await self._run(), self.journal.record.get("ids", [])
-                if message_id in ids if message_id else text == self.journal.record["task"]:
+                if named in ids if named else text == self.journal.record["task"]:
                     return result
             state = await self._agent.save_state()
-            self.journal.save({"state": state, "task": text, "ids": [*ids, message_id]})
+            self.journal.save({"state": state, "task": text, "ids": [*ids, named]})
             return await self._run()
 
     async def recover(self) -> TaskResult:

@@ -52,19 +52,20 @@ class SavedAgent(FunctionAgent):
     path: Path
     needs_approval: frozenset[str] = frozenset()
 
-    async def say(self, text: str, message_id: str | None = None) -> Any:
+    async def say(self, text: str, message_id: object = None) -> Any:
         """A known `message_id` is taken for a retry. Without one, so is the last text again."""
+        named = None if message_id is None else str(message_id)
         async with _locked(self.path):
             memory, ids = ChatMemoryBuffer.from_defaults(llm=self.llm), []
             if self.path.exists():
                 # The replay fills the memory, and finishes the last turn if it was cut short.
                 output, ids = await self._replay(memory), self._load().get("ids", [])
-                if message_id in ids if message_id else text == self._load()["message"]:
+                if named in ids if named else text == self._load()["message"]:
                     return output
                 if isinstance(output, Waiting):
                     raise Refused("a tool call waits for a decision: recover() shows it")
             history = await memory.aget_all()
-            self.save({"history": history, "message": text, "ids": [*ids, message_id]})
+            self.save({"history": history, "message": text, "ids": [*ids, named]})
             return await self._replay()
 
     async def decide(self, decisions: Mapping[str, bool]) -> Any:

@@ -3,6 +3,7 @@
 import asyncio
 from pathlib import Path
 from types import SimpleNamespace
+from uuid import UUID
 
 import pytest
 from proofs.recipes.helpers import calls, finish, run_example, time_out
@@ -131,7 +132,7 @@ def test_the_model_hears_of_another_error_and_a_replay_does_not_repeat_it(agent,
 
 @pytest.mark.parametrize("build", [autogen, llama_index])
 def test_a_conversation_tells_a_retry_by_its_id(build, model, ledger):
-    for text, id_ in [("a", "1"), ("a", "2"), ("a", "1"), ("b", None), ("b", None)]:
+    for text, id_ in [("a", UUID(int=1)), ("a", 0), ("a", UUID(int=1)), ("b", None), ("b", None)]:
         asyncio.run(build(model, ledger, False).start(text, id_))
     said = [m["content"] for m in model.requests[-1]["messages"] if m["role"] == "user"]
     assert (said, len(model.requests)) == (["a", "a", "b"], 3)
