@@ -5,6 +5,6 @@ from resume_conformance.adapters.openai_agents.agent import OpenAIAgent
 
 
 class NoContext(OpenAIAgent):
-    def open(self, run: AgentRun) -> None:
-        super().open(run)
+    async def open(self, run: AgentRun) -> None:
+        await super().open(run)
         del self.settings["context"]
