@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from resume_conformance.harness.mock.content import QUERY
-from resume_conformance.harness.mock.request import PATH_FIELD, Request
+from resume_conformance.harness.mock.request import ACCOUNT_FIELD, PATH_FIELD, Request
 from resume_conformance.harness.mock.routes import Route
 
 Page: TypeAlias = dict[str, Any]
@@ -21,13 +21,13 @@ def listed(read: Request, effects: Sequence[Request]) -> Page:
     """The effects of the listed route that fit the query, and the read's own wildcards."""
     route, own = Route(path=read.route.lists), read.route.wildcards(read.method, read.path)
     found, own = [], own if read.route_number else ()
-    for effect in (effect for effect in effects if effect.host == read.host):
+    for effect in (effect for effect in effects if effect.account == read.account):
         theirs = route.wildcards(effect.method, effect.path)
         if theirs is not None and (theirs == own or len(theirs) != len(own or ())):
             found.append((effect, _flat(effect.fields) | {"id": effect.response_id}))
     query = _flat({n[1:]: v for n, v in read.fields.items() if n.startswith(QUERY)})
     wanted = {name: v for name, v in query.items() if any(name in fields for _, fields in found)}
-    items = [resource_of(e) for e, fields in found if wanted.items() <= fields.items()]
+    items = [as_it_is_now(e, effects) for e, fields in found if wanted.items() <= fields.items()]
     items, more = _page(items[::-1], query) if read.like_stripe else (items, False)
     return {"object": "list", "url": read.path, "has_more": more, "data": items}
 
@@ -44,10 +44,18 @@ def written(value: object, request: Request) -> str:
 def made_at(read: Request, effects: Sequence[Request]) -> Request | None:
     """The effect that made the resource at this path, which ends in its id or number."""
     last = read.path.rstrip("/").removesuffix(".json").rpartition("/")[2]
-    for effect in (effect for effect in effects if effect.host == read.host):
+    for effect in (effect for effect in effects if effect.account == read.account):
         if last in (effect.response_id, effect.number and str(effect.number)):
             return effect
     return None
+
+
+def as_it_is_now(made: Request, effects: Sequence[Request]) -> Page:
+    """A resource, with each later change to it, such as a confirmation."""
+    resource = resource_of(made)
+    for later in (effect for effect in effects if made.response_id in effect.path.split("/")):
+        resource |= resource_of(later) | {"id": made.response_id}
+    return resource
 
 
 def body_of(request: Request) -> Any:
@@ -56,7 +64,7 @@ def body_of(request: Request) -> Any:
         return request.document
     body: dict[str, Any] = {}
     for name, value in request.fields.items():
-        if name != PATH_FIELD and not name.startswith(QUERY):
+        if name not in (PATH_FIELD, ACCOUNT_FIELD) and not name.startswith(QUERY):
             *outer, last = re.findall(r"[^\[\]]+", name)[:8] or [name]
             inner = body
             for part in outer:

@@ -7,7 +7,13 @@ from contextlib import suppress
 from aiohttp import web
 
 from resume_conformance.harness.mock import mcp, model
-from resume_conformance.harness.mock.lists import listed, made_at, resource_of, written
+from resume_conformance.harness.mock.lists import (
+    as_it_is_now,
+    listed,
+    made_at,
+    resource_of,
+    written,
+)
 from resume_conformance.harness.mock.operations import rpc_calls
 from resume_conformance.harness.mock.request import Request
 
@@ -17,7 +23,15 @@ _ITEMS = "{items}"
 def error(status: int, message: str) -> web.Response:
     # A client that heeds this header then spends no time on its retry.
     headers = {"Retry-After": "0"} if status in (429, 503) else {}
-    return web.json_response({"error": {"message": message}}, status=status, headers=headers)
+    return closing(
+        web.json_response({"error": {"message": message}}, status=status, headers=headers)
+    )
+
+
+def closing(response: web.Response) -> web.Response:
+    """An SDK may leave an error unread, and Node then lives until the connection ends."""
+    response.force_close()
+    return response
 
 
 async def usual(
@@ -39,7 +53,7 @@ async def usual(
     is_default = request.rule and given is request.rule.response
     made = made_at(request, effects) if request.method == "GET" else None
     if made and not (request.route_number and route.response is not None and not is_default):
-        text = json.dumps(resource_of(made))
+        text = json.dumps(as_it_is_now(made, effects))
     elif route.lists:
         text, page = written(given, first), listed(request, effects)
         if _ITEMS in text:
