@@ -170,6 +170,9 @@ def _interpreter(config: Config) -> tuple[str, Callable[[str], bool]]:
     python = sys.executable
     if config.python:
         python, installed = environments.existing_environment(config.python)
+    for pin in config.with_:
+        if is_npm(pin) or pin.startswith("@"):
+            environments.package_name(pin)  # Refuses a bad name before anything is built.
     built = set(map(is_npm, config.with_))
     return python, lambda package: is_npm(package) in built or installed(package)
 

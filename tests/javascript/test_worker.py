@@ -80,8 +80,10 @@ def test_a_value_that_changes_its_type_is_seen(trial):
         "throw new RangeError('no such run');",
         "return failed(new RangeError('no such run'));",
         "Promise.reject(new RangeError('no such run')); return new Promise(() => {});",
+        "Promise.reject(new RangeError('no such run')); return finished({});",
+        "fs.stat('.', () => { throw new RangeError('no such run'); }); return finished({});",
     ],
-    ids=["thrown", "on record", "not awaited"],
+    ids=["thrown", "on record", "not awaited", "just before the end", "in a last write"],
 )
 def test_a_frameworks_error_is_a_refusal(trial, recover):
     (finding,) = trial(f"recover() {{ {recover} }}").findings
@@ -103,7 +105,8 @@ def test_a_frameworks_error_is_a_refusal(trial, recover):
         ("supports = ['flying'];", "unknown ability 'flying'"),
         ("supports = 'loop';", "a list of abilities"),
         ("start() { process.exit(3); }", "exit status 3"),
-        ("(", "SyntaxError"),
+        ("(", "node --check"),
+        ("recover() { return import('./absent.mjs'); }", "Cannot find module"),
     ],
 )
 def test_an_adapters_mistake_is_an_error_and_no_verdict(trial, body, words):

@@ -39,6 +39,7 @@ export function problemOf(error) {
 export function mistakeIn(error, seen = new Set()) {
   if (!error || seen.has(error)) return undefined;
   if (error instanceof Unsupported || error instanceof AdapterMistake) return error;
+  if (error.code === "ERR_MODULE_NOT_FOUND") return error;
   if (["TypeError", "ReferenceError"].includes(error.name) && ownPlace(error)) return error;
   const inner = [error.cause, ...(Array.isArray(error.errors) ? error.errors : [])];
   return inner.map((each) => mistakeIn(each, seen.add(error))).find(Boolean);

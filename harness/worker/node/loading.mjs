@@ -2,7 +2,7 @@
 
 import { registerHooks } from "node:module";
 import { pathToFileURL } from "node:url";
-import { AdapterMistake, adapterFiles } from "./errors.mjs";
+import { AdapterMistake, adapterFiles, oneLine } from "./errors.mjs";
 
 const OURS = new Map(
   Object.entries({
@@ -29,6 +29,10 @@ export async function loadAdapter(file, project) {
     },
   });
   const { default: adapter } = await import(url).catch((error) => {
+    // Node gives no place for a module that it cannot parse.
+    if (error instanceof SyntaxError) {
+      throw new AdapterMistake(`${oneLine(error)}. To see where, run: node --check ${file}`);
+    }
     if (error?.code !== "ERR_MODULE_NOT_FOUND") throw error;
     throw new AdapterMistake(
       `importing ${file} failed: ${error.message}. Install what provides it, ` +

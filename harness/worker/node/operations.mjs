@@ -1,11 +1,14 @@
 // The jobs that a worker does with an adapter.
 
+import { setImmediate } from "node:timers/promises";
 import { inspect } from "node:util";
 import { AdapterMistake, mistakeIn, oneLine, problemOf } from "./errors.mjs";
 import { WorkerAgentRun, WorkerRun } from "./run.mjs";
 
 /** @import { Channel } from "./channel.mjs" */
 /** @import { Job, Result } from "./protocol.js" */
+
+const LAST_WRITES_MS = 1000;
 
 /** @param {Channel} channel @param {Job} job @param {new (options: object) => any} Adapter */
 export async function perform(channel, job, Adapter) {
@@ -57,9 +60,18 @@ export async function perform(channel, job, Adapter) {
 
   channel.tell({ type: "alive" });
   const results = await operate().catch((error) => [refusal(error)]);
+  if (results.every(({ status }) => status === "finished")) await lastErrors();
   reported = true;
   await channel.ask({ type: "outcome", results });
   await adapter.close?.(run);
+}
+
+/** Lets a rejection or a failed write that nobody awaits end the run, before it counts as finished. */
+async function lastErrors() {
+  const until = Date.now() + LAST_WRITES_MS;
+  const writing = () => process.getActiveResourcesInfo().some((kind) => kind.startsWith("FSReq"));
+  do await setImmediate();
+  while (writing() && Date.now() < until);
 }
 
 /** @param {any} adapter */
