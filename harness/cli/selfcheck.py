@@ -31,7 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     config = resolve_config({"isolation": args.isolation}, Path.cwd())
-    references = [t for t in resume_conformance_targets() if t.framework == "reference"]
+    # The twin in JavaScript is left out, since most machines that check Python have no Node.
+    references = [
+        t for t in resume_conformance_targets() if t.framework == "reference" and not t.on_node
+    ]
     with TrialRunner(Settings(spawn=config.isolation == "spawn")) as runner:
         sound = []
         for reference in references:

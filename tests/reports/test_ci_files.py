@@ -45,7 +45,9 @@ def test_every_framework_has_a_tox_environment_and_a_job():
     assert environments == {
         job["target"].replace("/", "-"): job["extras"] for job in jobs["include"]
     }
-    assert set(environments) == {
+    # The JavaScript frameworks are gated by .ci/run instead.
+    on_node = re.findall(r"--target ([\w-]+-js|mastra|vercel-ai)", (ROOT / ".ci/run").read_text())
+    assert {*environments, *on_node} == {
         *project["entry-points"]["resume_conformance"],
         "llama-index-agent",
     }
