@@ -66,16 +66,16 @@ def beside_the_base(example: str, folder: Path, least: float) -> bool:
         return took, points
 
     old, points = swept(base, "--thorough")
+    print(f"{example} at {BASE}: {len(points)} points in {old:.1f} s", flush=True)
     with database() if example == "refund-service" else nullcontext():
-        new, _ = swept(ROOT, *flags("--point", points))
-        print(f"{example}, {len(points)} points: {old:.1f} s at {BASE}, and {new:.1f} s now")
-        print(f"  {old / new:.1f} times as fast (at least {least})", flush=True)
         whole, every = swept(ROOT)
-    print(
-        f"  All its {len(every)} points take {whole:.1f} s: {whole / old:.2f} (at most 0.6)",
-        flush=True,
-    )
-    return old / new >= least and whole / old <= 0.6
+        print(f"  All {len(every)} of today's: {whole:.1f} s, or {whole / old:.2f} (at most 0.6)")
+        same = [point for point in points if point in every]
+        new, _ = swept(ROOT, *flags("--point", same))
+    faster = (old / len(points)) / (new / len(same))
+    print(f"  The {len(same)} that both have: {new:.1f} s, or {faster:.1f} times as fast", end="")
+    print(f" (at least {least})", flush=True)
+    return faster >= least and whole / old <= 0.6
 
 
 def warm(folder: Path) -> bool:
