@@ -14,7 +14,7 @@ PYTHON = {
     "openai": "openai.OpenAI(api_key='dummy').vector_stores.create(name='a')",
     "slack_sdk": "slack_sdk.WebClient('xoxb-dummy').chat_postMessage(channel='C1', text='Hi')",
     "boto3": "boto3.client('s3', 'us-east-1', aws_access_key_id='a', aws_secret_access_key='b')"
-    ".put_object(Bucket='shop', Key=str(uuid.uuid4()), Body=b'1')",
+    ".put_object(Bucket='shop', Key=f'a/{uuid.uuid4()}', Body=b'1')",
     "aiohttp": f"async def main():\n async with aiohttp.request('POST', '{URL}'): pass\n"
     "asyncio.run(main())",
     "httplib2": f"httplib2.Http().request('{URL}', 'POST', b'1')",
