@@ -85,6 +85,7 @@ class Framework:
         answers = standing.answers
         return (
             bool(standing.not_run),
+            2 * _judged(standing) < _judged(self.as_it_comes),
             sum(not answer.harmless for answer in answers),
             sum(answer.kind == "unjudged" for answer in answers),
             -sum(rarity(answer.condition) for answer in answers if answer.kind == "yes"),
@@ -113,6 +114,10 @@ class Framework:
     def _weight(self, found: tuple[Standing, Problem]) -> tuple[int, bool, bool]:
         standing, problem = found
         return rank(problem.harm), bool(standing.published), standing is not self.as_it_comes
+
+
+def _judged(standing: Standing) -> int:
+    return max(answer.asked.judged for answer in standing.answers)
 
 
 def frameworks_of(standings: Sequence[Standing]) -> list[Framework]:

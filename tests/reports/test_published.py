@@ -152,3 +152,10 @@ def test_only_a_whole_row_replaces_a_published_one(publish, make):
     assert changed(first, *rest) == ([target], kept)
     assert changed(*rest) == ([], kept)
     assert changed(replace(first, verdicts={"EO": "error"}), *rest) == ([], kept)
+
+
+@pytest.mark.parametrize("name", ["haystack", "mastra"])
+def test_a_set_up_that_is_judged_on_few_trials_is_not_the_best(name):
+    (framework,) = (f for f in frameworks_of(load_published()) if f.id == name)
+    assert len(framework.set_ups) > 1
+    assert framework.best is framework.as_it_comes
