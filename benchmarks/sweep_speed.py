@@ -37,7 +37,9 @@ service = HTTPConnection(os.environ["RESUME_SERVICE_URL"].removeprefix("http://"
 for number in range(int(sys.argv[1])):
     key = f"{os.environ['RESUME_RUN_ID']}-{number}"
     service.request("POST", "/charges", f'{{"order": {number}}}', {"Idempotency-Key": key})
-    service.getresponse().read()
+    if (response := service.getresponse()).status != 200:
+        sys.exit(1)
+    response.read()
 """
 
 
