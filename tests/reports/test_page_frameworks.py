@@ -45,7 +45,8 @@ def acme(make):
 def published(make):
     """A recipe for acme, another framework, and an older acme/plain that was harmless."""
     ids = ("workaround/acme", "other/own", "acme/plain")
-    results = make.results(*(make.trial("kill", id_, **FINE) for id_ in ids), version="0.9")
+    trials = [make.trial("kill", id_, **FINE) for id_ in ids]
+    results = make.results(*trials, make.trial("values", ids[0], **FINE), version="0.9")
     fixed, *others = (replace(s, published="2026-01-02") for s in standings_of(rows_of(results)))
     return [replace(fixed, workaround_for="acme/sync", user_must=(f"Copy {RECIPE}.",)), *others]
 
