@@ -30,8 +30,17 @@ class Scenario:
         """A target is asked only the scenarios of its own kind."""
         return "agent" if self.workflow.turns else "graph"
 
+    @property
+    def raises_in_later_round(self) -> bool:
+        """Whether an exception after a loop's first round is all that could explain a refusal."""
+        faults = [(fault.kind, fault.round > 0) for fault in self.faults]
+        return faults == [("exception", True)] and not self.workflow.value
+
     def unharmed(self) -> Scenario:
-        """The same without what harms the store or the state, to see what a refusal is due to."""
+        """The same without what harms the store or the state, or with its exception in the first
+        round, to see what a refusal is due to."""
+        if self.raises_in_later_round:
+            return replace(self, faults=(replace(self.faults[0], round=0),))
         faults = []
         for fault in self.faults:
             if fault.kind == "invalid-state":

@@ -1,8 +1,25 @@
-"""The known causes of the findings of Haystack's agent."""
+"""The known causes of the findings of Haystack's rows."""
 
 from resume_conformance import Known
 
-KNOWN = (
+PIPELINE = (
+    Known(
+        ["LV"],
+        "Upgrade to haystack-ai 3.1.0 or later, and make the snapshots anew.",
+        codes=["refused"],
+        faults=["exception"],
+        shapes=["loop"],
+        id="haystack-later-round-lost",
+        since="haystack-ai 3.0.0 or earlier, and fixed in 3.1.0",
+        title="In older releases, a loop cannot be resumed after its first round",
+        explanation="""The snapshot does not say who sent each input, so on a second visit every
+        component is blocked. Where a component follows the loop, the snapshot cannot even be
+        saved, since it holds the marker for an output that was not given. To see it, run
+        `loop/exception-second-round` with `--with haystack-ai==3.0.0`.""",
+        upstream_report="https://github.com/deepset-ai/haystack/issues/12145",
+    ),
+)
+AGENT = (
     Known(
         ["EO"],
         "Derive idempotency keys from your own data, such as an order's number.",

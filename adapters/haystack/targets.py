@@ -2,7 +2,7 @@
 
 from resume_conformance import Target
 from resume_conformance.adapters.agent_target import agent_target
-from resume_conformance.adapters.haystack.known_issues import KNOWN
+from resume_conformance.adapters.haystack.known_issues import AGENT, PIPELINE
 
 _REQUIRES = ("haystack-ai>=2.23.0",)
 _NO_TELEMETRY = {"HAYSTACK_TELEMETRY_ENABLED": "False"}
@@ -19,6 +19,7 @@ def resume_conformance_targets() -> list[Target]:
                 "start": "pipeline.run(data, snapshot_callback=save)",
                 "recover": "pipeline.run({}, pipeline_snapshot=saved, snapshot_callback=save)",
             },
+            known=PIPELINE,
             user_must=("Save the snapshot of each error, and resume from the newest.",),
             env=_NO_TELEMETRY,
         ),
@@ -29,7 +30,7 @@ def resume_conformance_targets() -> list[Target]:
             # Older releases import httpx, and do not require it.
             requires=(*_REQUIRES, "httpx>=0.28.1"),
             calls={"start": "agent.run([*saved, message])"},
-            known=KNOWN,
+            known=AGENT,
             user_must=("Save the messages after each run, and check its exit_reason.",),
             env=_NO_TELEMETRY,
         ),

@@ -64,6 +64,13 @@ class Refuses(Engine):
         raise Refused("this engine never resumes")
 
 
+class ResumesFirstRoundOnly(Engine):
+    def recover(self, run: Run) -> Outcome:
+        if any((last, 0) in self.load().ran for last in run.workflow.looped[-1:]):
+            raise Refused("this engine cannot go on from a later round")
+        return super().recover(run)
+
+
 class ForgetsState(Engine):
     def migrate(self, state: dict[str, Any]) -> dict[str, Any]:
         return super().migrate({TOKEN: state[TOKEN]})

@@ -92,6 +92,11 @@ CONTROLS = (
         dict.fromkeys(("linear/kill-between-steps", "approval/reply"), ("LV refused",)),
     ),
     Control(
+        "resumes-first-round-only",
+        "Refuses to recover once a loop's first round is over.",
+        {"loop/exception-second-round": ("LV refused",)},
+    ),
+    Control(
         "forgets-state",
         "Loads only the token from a checkpoint.",
         {"linear/kill-between-steps": ("PC state-lost", "LV false-finish")},

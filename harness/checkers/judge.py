@@ -1,12 +1,12 @@
 """Applies the checkers to a whole history."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from resume_conformance.harness.checkers.answers import consume_once
 from resume_conformance.harness.checkers.determinism import recovery_determinism
 from resume_conformance.harness.checkers.effects import effect_exactly_once
 from resume_conformance.harness.checkers.forks import fork_determinism
-from resume_conformance.harness.checkers.judgement import Judgement, conclude
+from resume_conformance.harness.checkers.judgement import Judgement, conclude, refused
 from resume_conformance.harness.checkers.liveness import liveness
 from resume_conformance.harness.checkers.missed_faults import missed_fault
 from resume_conformance.harness.checkers.prefix import prefix_continuation
@@ -38,10 +38,14 @@ def judge(history: Sequence[Event]) -> dict[Property, Judgement]:
     return verdicts
 
 
-def needs_unharmed_run(scenario: Scenario, judgements: Mapping[Property, Judgement]) -> bool:
+def needs_unharmed_run(scenario: Scenario, history: Sequence[Event]) -> bool:
     """Whether a verdict on a harmed run is waiting for the same run without the harm."""
-    in_doubt = {name for name, judged in judgements.items() if judged.verdict == "unknown"}
-    return "CV" in judgements and bool(in_doubt & {"CV", "CO"}) and scenario.unharmed() != scenario
+    if scenario.raises_in_later_round:
+        return refused(traces(history)[0].end)
+    if "CV" not in scenario.judges or scenario.unharmed() == scenario:
+        return False
+    in_doubt = {name for name, judged in judge(history).items() if judged.verdict == "unknown"}
+    return bool(in_doubt & {"CV", "CO"})
 
 
 def _judgements(
@@ -63,4 +67,4 @@ def _judgements(
             case "CO":
                 yield consume_once(run, unharmed)
             case "LV":
-                yield liveness(run)
+                yield liveness(run, unharmed)

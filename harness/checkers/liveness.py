@@ -29,10 +29,10 @@ from resume_conformance.scenarios.faults import DAMAGES
 from resume_conformance.scenarios.graph.state import TOKEN, VALUE, Prompt, mark_field
 
 
-def liveness(trace: Trace) -> Judgement:
+def liveness(trace: Trace, unharmed: Trace | None) -> Judgement:
     """The run reaches a lawful end: a correct finish, or a loud refusal where the scenario has
     given cause for one. This guards the other six, since refusing everything breaks none."""
-    findings = list(_unlawful_end(trace))
+    findings = list(_unlawful_end(trace, unharmed))
     # Recovering or starting a finished run may be refused, but it must not hang or reopen the run.
     may_refuse = not trace.faults("message-after-end")
     for again in trace.of(Ended)[1:]:
@@ -80,12 +80,14 @@ def _shortfall(trace: Trace) -> str:
     return ""
 
 
-def _unlawful_end(trace: Trace) -> Iterator[Finding]:
+def _unlawful_end(trace: Trace, unharmed: Trace | None) -> Iterator[Finding]:
     end = trace.end
     status = end.status
     if refused(end):
         harmed = trace.faults("erase", "redeploy-rename", *DAMAGES)
-        if not (harmed or may_stay_failed(trace) or refused_when_saved(trace)):
+        # A framework may take every exception as final, but not only those of later rounds.
+        goes_on = trace.scenario.raises_in_later_round and unharmed and finished_correctly(unharmed)
+        if goes_on or not (harmed or may_stay_failed(trace) or refused_when_saved(trace)):
             yield _stuck(trace, end)
     elif trace.faults("erase") and status in ("finished", "parked"):
         what = "the framework went on, instead of saying that there is no such run"

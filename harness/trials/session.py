@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from resume_conformance.adapters.target import Target
-from resume_conformance.harness.checkers.judge import judge, needs_unharmed_run
+from resume_conformance.harness.checkers.judge import needs_unharmed_run
 from resume_conformance.harness.processes.child import Child
 from resume_conformance.harness.processes.errors import TrialError
 from resume_conformance.harness.processes.launcher import Launcher, Templates
@@ -79,7 +79,7 @@ class TargetSession:
         sweep = next((f for f in scenario.faults if f.kind in WRITE_KILLS and not f.count), None)
         if sweep is None:
             await self._run(scenario, "main", recorder)
-            if "CV" in scenario.judges and needs_unharmed_run(scenario, judge(recorder.history())):
+            if needs_unharmed_run(scenario, recorder.history()):
                 await self._run(scenario.unharmed(), "twin", recorder)
             return recorder.history()
         for number in count(1):

@@ -57,7 +57,7 @@ def stray_answer():
     ],
 )
 def test_a_twin_is_run_only_if_a_verdict_waits_for_it(story, needed):
-    assert needs_unharmed_run(story.scenario, judge(story.history)) is needed
+    assert needs_unharmed_run(story.scenario, story.history) is needed
 
 
 def run_of(story):

@@ -3,6 +3,7 @@
 import pytest
 from checkers.story import Story, killed, parked
 
+from resume_conformance.harness.checkers.judge import needs_unharmed_run
 from resume_conformance.scenarios.faults import Fault
 
 REFUSED = "the run could not go on: NotFound: no run"
@@ -169,6 +170,22 @@ def test_a_refusal_after_an_exception_is_lawful_but_shows_nothing_else():
     assert story.judged("PC") == (
         "unknown: there was nothing to judge, since the run was refused (NotFound: no run)"
     )
+
+
+def test_a_later_round_may_be_refused_only_if_the_first_is_too():
+    def refused_in_second_round():
+        story = Story("loop/exception-second-round").run("draft charge send")
+        return story.throw("charge").raises("Planned: once").recover().refuse()
+
+    def twin():
+        story = refused_in_second_round().unharmed().run("draft")
+        return story.throw("charge").raises("Planned: once").recover()
+
+    story = refused_in_second_round()
+    assert needs_unharmed_run(story.scenario, story.history)
+    assert list(twin().run("charge send charge send notify").finish().judged("LV")) == ["refused"]
+    assert twin().refuse().judged("LV") == "pass"
+    assert twin().stay_failed().judged("LV") == "pass"
 
 
 def test_an_exception_is_no_excuse_once_its_step_has_returned():
