@@ -59,6 +59,7 @@ _SHARED = (
         ["CO"],
         "Take a lock of your own on the run's id, and hold it until continue_run returns.",
         codes=["consumed-twice", "answer-replaced"],
+        faults=["racing-*", "*-replies", "late-reply"],
         id="agno-answers-overlap",
         title="Answers that overlap each run the tool",
         explanation="""Nothing claims a paused run, and its row stays as it is while the approved
@@ -120,5 +121,32 @@ _SHARED = (
         reproduction=_SCRIPT,
     ),
 )
+_MCP_UNASKED = Known(
+    ["CO"],
+    "Upgrade to agno 2.4.8 or later.",
+    codes=["unanswered-entry", "rejected-ran"],
+    shapes=["mcp"],
+    id="agno-mcp-tool-unasked",
+    since="agno 2.3.21 or earlier, and fixed by 2.4.8",
+    title="In older releases, an MCP tool runs without its approval",
+    explanation="""`MCPTools` takes `requires_confirmation_tools`, and does not apply it. To see it,
+    run `agent/mcp-approve` with `--with 'agno[mcp]==2.3.21' --with 'mcp<2'`.""",
+)
+_DELEGATES_AGAIN = Known(
+    ["PC"],
+    "Derive the idempotency keys of a member's tools from your own data.",
+    faults=["kill-*"],
+    shapes=["handoff", "sub-agent"],
+    id="agno-team-delegates-again",
+    title="After a crash in a member, a team delegates anew",
+    explanation="""A delegation is one tool call of the leader, and `checkpoint="tool-batch"` saves
+    nothing of it until it ends. So the leader's model is asked again, and the member starts from
+    nothing, also with the tools that it had finished.""",
+    example="agent/kill-after-handoff",
+    reproduction="examples/reproductions/agno_team_delegates_again.py",
+)
 
-KNOWN = {"agent": (_RETRIED, _RUN_UNSAVED, *_SHARED), "tool-batch": _SHARED}
+KNOWN = {
+    "agent": (_RETRIED, _RUN_UNSAVED, *_SHARED, _MCP_UNASKED),
+    "tool-batch": (*_SHARED, _DELEGATES_AGAIN),
+}

@@ -7,19 +7,19 @@ from resume_conformance.adapters.agno.known_issues import KNOWN
 
 def resume_conformance_targets() -> list[Target]:
     return [
-        _target("agent", "runs", "when a run ends or pauses (the default)"),
-        _target("tool-batch", "tool-batch", "after each batch of tools too"),
+        _target("agent", "when a run ends or pauses (the default)", "2.3.21"),
+        _target("tool-batch", "after each batch of tools too", "2.6.19", checkpoint="tool-batch"),
     ]
 
 
-def _target(profile: str, checkpoint: str, when: str) -> Target:
+def _target(profile: str, when: str, oldest: str, **options: str) -> Target:
     return agent_target(
         f"agno/{profile}",
         "agno.agent:AgnoAgent",
         f"An Agent with requires_confirmation tools on SqliteDb, saved {when}",
-        options={"checkpoint": checkpoint},
+        options=options,
         # Older releases import greenlet through SQLAlchemy, and do not require it.
-        requires=("agno[openai,sqlite]>=3.0.0", "greenlet>=3.5.6"),
+        requires=(f"agno[openai,sqlite]>={oldest}", "greenlet>=3.5.6"),
         calls={
             "start": "agent.run(message, run_id=...)",
             "recover": "agent.continue_run(run_id=...), unless the last run is paused",
@@ -28,5 +28,6 @@ def _target(profile: str, checkpoint: str, when: str) -> Target:
             "fork": 'agent.continue_run(run_id=..., continue_from="last_user", fork=True)',
         },
         known=KNOWN[profile],
+        preload=("agno.tools.mcp", "resume_conformance.adapters.mcp_server"),
         env={"AGNO_TELEMETRY": "false"},
     )

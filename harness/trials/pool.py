@@ -179,12 +179,13 @@ class WorkerPool:
         if not (turn := script.next_turn(self._workflow, conversation)):
             request.reply = script.HANDED_OFF
             return "proceed"
-        place, seen = Place(turn.name), script.results_in(conversation)
+        place, seen = Place(turn.name), script.results_in(self._workflow, conversation)
         await asyncio.wait([entry := worker.attend(self._at_entry(worker, place, seen))])
         if worker.child.gone:
             return "drop"
         order = entry.result()
-        reply, token = script.reply_for(turn, conversation, bool(order and order.invalid))
+        invalid = bool(order and order.invalid)
+        reply, token = script.reply_for(self._workflow, turn, conversation, invalid)
         request.reply = replace(reply, at_limit=bool(order and order.ending == "limit"))
         if order:
             return 500 if order.fail else _ENDED.get(order.ending, "proceed")
