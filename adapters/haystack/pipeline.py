@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from haystack import Pipeline, component
 from haystack.components.joiners import BranchJoiner
+from haystack.core.errors import PipelineRuntimeError
 from haystack.dataclasses.breakpoints import PipelineSnapshot
 
 from resume_conformance import Ability, Adapter, Finished, Link, Outcome, Run, Step, Unsupported
@@ -59,10 +60,12 @@ class SnapshotOnError(Adapter):
         return self._go(run, {}, PipelineSnapshot.from_dict(json.loads(_file(run).read_text())))
 
     def _go(self, run: Run, data: State, snapshot: PipelineSnapshot | None = None) -> Outcome:
-        def save(snapshot: PipelineSnapshot) -> None:
-            _file(run).write_text(json.dumps(snapshot.to_dict()))
-
-        outputs = self._pipeline.run(data, pipeline_snapshot=snapshot, snapshot_callback=save)
+        try:
+            outputs = self._pipeline.run(data, pipeline_snapshot=snapshot)
+        except PipelineRuntimeError as error:
+            if error.pipeline_snapshot:
+                _file(run).write_text(json.dumps(error.pipeline_snapshot.to_dict()))
+            raise
         (run.store / "ended").touch()
         return Finished(outputs.get(list(run.links())[-1], {}).get("result"))
 

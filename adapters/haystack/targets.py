@@ -4,7 +4,7 @@ from resume_conformance import Target
 from resume_conformance.adapters.agent_target import agent_target
 from resume_conformance.adapters.haystack.known_issues import AGENT, PIPELINE
 
-_REQUIRES = ("haystack-ai>=2.23.0",)
+_REQUIRES = ("haystack-ai>=2.21.0",)
 _NO_TELEMETRY = {"HAYSTACK_TELEMETRY_ENABLED": "False"}
 
 
@@ -16,8 +16,8 @@ def resume_conformance_targets() -> list[Target]:
             "A Pipeline, resumed from the snapshot that an error leaves",
             requires=_REQUIRES,
             calls={
-                "start": "pipeline.run(data, snapshot_callback=save)",
-                "recover": "pipeline.run({}, pipeline_snapshot=saved, snapshot_callback=save)",
+                "start": "pipeline.run(data), and save an error's pipeline_snapshot",
+                "recover": "pipeline.run({}, pipeline_snapshot=saved)",
             },
             known=PIPELINE,
             user_must=("Save the snapshot of each error, and resume from the newest.",),

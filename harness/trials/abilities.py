@@ -34,6 +34,11 @@ def all_lacks(adapter: Description) -> dict[Ability, str]:
     return {ability: why for ability in ABILITIES if (why := _why_lacking(adapter, ability))}
 
 
+def is_ours(reason: str) -> bool:
+    """An adapter's own reason speaks of the framework, and so says more."""
+    return reason.startswith("the adapter")
+
+
 def _why_lacking(adapter: Description, ability: Ability) -> str:
     if ability in adapter.lacks:
         return adapter.lacks[ability] or "the adapter gives no reason"

@@ -16,6 +16,7 @@ from resume_conformance.harness.processes.idle import CAN_SEE_THREADS
 from resume_conformance.harness.processes.launcher import Templates
 from resume_conformance.harness.recording.recorder import Recorder
 from resume_conformance.harness.recording.retries import CLEAN_TRIES, another_try, combined
+from resume_conformance.harness.trials.abilities import is_ours
 from resume_conformance.harness.trials.causes import causes_of
 from resume_conformance.harness.trials.session import TargetSession
 from resume_conformance.harness.trials.settings import Settings
@@ -91,10 +92,8 @@ class TrialRunner:
             session = await self._session(target)
             if scenario.kind != target.kind:
                 raise Unsupported(f"it runs only {target.kind} scenarios")
-            if reason := next(
-                (session.lacks[a] for a in needs(scenario) if a in session.lacks), ""
-            ):
-                raise Unsupported(reason)
+            if reasons := [session.lacks[a] for a in needs(scenario) if a in session.lacks]:
+                raise Unsupported(min(reasons, key=is_ours))
         except (TrialError, Unsupported) as problem:
             return unjudged(target, scenario, problem, self._sessions[target.id].redact)
         tries = self._clean_tries.pop(target.id, []) if scenario == CLEAN_OF[target.kind] else []
