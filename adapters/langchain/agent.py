@@ -2,15 +2,17 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from typing import Annotated, Any
 
+import aiosqlite
 from langchain.agents import create_agent
 from langchain.agents import middleware as agent_middleware
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.tools import BaseTool, InjectedToolCallId, tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.types import Command
 from pydantic import SecretStr
 
@@ -26,12 +28,14 @@ from resume_conformance import (
     Parked,
     SubAgent,
     Tool,
-    watch_writes,
 )
+from resume_conformance.adapters.langchain import mcp_tools
 from resume_conformance.adapters.langgraph.sqlite import damage_newest
+from resume_conformance.adapters.langgraph.writes import report_writes
 
 DATABASE = "threads.sqlite"
 _RETRIES: Any = getattr(agent_middleware, "ModelRetryMiddleware", None)
+_Ending = Outcome | Awaitable[Outcome]
 
 
 class LangChainAgent(AgentAdapter):
@@ -45,10 +49,12 @@ class LangChainAgent(AgentAdapter):
         "typed-state",
         "cancel",
         "retries",
+        "mcp",
     )
     lacks: Mapping[Ability, str] = {
         "handoff": "the docs leave a handoff to tools and state of the application's own",
         **({} if _RETRIES else {"retries": "this release has no ModelRetryMiddleware"}),
+        **mcp_tools.LACKS,
     }
     middleware: Sequence[Any] = ()
     review: Mapping[str, Any] = {}
@@ -56,51 +62,68 @@ class LangChainAgent(AgentAdapter):
     def __init__(self, durability: str | None = None) -> None:
         self.durability = durability
 
-    def open(self, run: AgentRun) -> None:
+    def open(self, run: AgentRun) -> Any:
+        if run.mcp:
+            return self._open_for_mcp(run)
         saver = SqliteSaver(sqlite3.connect(run.store / DATABASE, check_same_thread=False))
-        watch_writes(run, saver, "put", "put_writes")
-        inner = [_as_tool(sub, self._build(run, sub.tools))] if (sub := run.sub_agent) else []
-        stops = ["tools"] if run.breakpoint else None
-        self.agent = self._build(run, run.tools, *inner, checkpointer=saver, interrupt_before=stops)
+        report_writes(run, saver, asynchronous=False)
+        return self.assemble(run, saver)
 
-    def _build(self, run: AgentRun, tools: Sequence[Tool], *more: BaseTool, **settings: Any) -> Any:
+    async def _open_for_mcp(self, run: AgentRun) -> None:
+        """MCP tools can only be awaited, and so the saver must be too."""
+        saver = AsyncSqliteSaver(await aiosqlite.connect(run.store / DATABASE))
+        report_writes(run, type(saver), asynchronous=True)
+        self.assemble(run, saver, await mcp_tools.served(run.tools))
+
+    def assemble(self, run: AgentRun, saver: Any, served: Sequence[BaseTool] = ()) -> None:
+        tools = [*(served or map(_tool, run.tools))]
+        if sub := run.sub_agent:
+            tools.append(_as_tool(sub, self._build(run, sub.tools, map(_tool, sub.tools))))
+        stops = ["tools"] if run.breakpoint else None
+        self.agent = self._build(run, run.tools, tools, checkpointer=saver, interrupt_before=stops)
+
+    def _build(
+        self, run: AgentRun, given: Sequence[Tool], tools: Iterable[BaseTool], **settings: Any
+    ) -> Any:
         model = ChatOpenAI(
             model="any", base_url=run.model_url, api_key=SecretStr("none"), streaming=run.streaming
         )
-        gated: dict[str, Any] = {each.name: each.needs_approval for each in tools}
+        gated: dict[str, Any] = {each.name: each.needs_approval for each in given}
         middleware: list[Any] = (
             [] if run.breakpoint else [HumanInTheLoopMiddleware(gated, **self.review)]
         )
         if run.retries:
             middleware.append(_RETRIES(max_retries=3, initial_delay=0))
         middleware += self.middleware
-        return create_agent(model, [*map(_tool, tools), *more], middleware=middleware, **settings)
+        return create_agent(model, [*tools], middleware=middleware, **settings)
 
-    def start(self, run: AgentRun) -> Outcome:
+    def start(self, run: AgentRun) -> _Ending:
         return self.send_message(run, run.message)
 
-    def send_message(self, run: AgentRun, text: str) -> Outcome:
+    def send_message(self, run: AgentRun, text: str) -> _Ending:
         return self.invoke(run, {"messages": [("user", text)]})
 
-    def recover(self, run: AgentRun) -> Outcome:
+    def recover(self, run: AgentRun) -> _Ending:
         return self.invoke(run, None)
 
-    def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
+    def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> _Ending:
         return self.invoke(run, Command(resume={"decisions": [*map(_answer, decisions)]}))
 
-    def fork(self, run: AgentRun, asked: Asked) -> Outcome:
+    def fork(self, run: AgentRun, asked: Asked) -> _Ending:
         history = self.agent.get_state_history({"configurable": {"thread_id": run.id}})
         return self.invoke(run, None, **parked_at(history, asked))
 
     def damage_store(self, run: AgentRun, damage: Damage) -> bool:
         return damage_newest(run.store / DATABASE, damage)
 
-    def release(self, run: AgentRun, asked: Asked) -> Outcome:
+    def release(self, run: AgentRun, asked: Asked) -> _Ending:
         return self.invoke(run, None)
 
-    def invoke(self, run: AgentRun, given: Any, **checkpoint: Any) -> Outcome:
+    def invoke(self, run: AgentRun, given: Any, **checkpoint: Any) -> _Ending:
         config = {"configurable": {"thread_id": run.id, **checkpoint}}
         saving = {"durability": self.durability}
+        if run.mcp:
+            return _later(self.agent.ainvoke(given, config, **saving))
         if run.streaming:
             parts = self.agent.stream(given, config, stream_mode=["messages", "updates"], **saving)
             updates = [part for mode, part in parts if mode == "updates"]
@@ -114,7 +137,7 @@ class PerCall(LangChainAgent):
 
     review: Mapping[str, Any] = {"interrupt_mode": "per_call"}
 
-    def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
+    def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> _Ending:
         answers = {each.asked.address["interrupt"]: _answer(each) for each in decisions}
         return self.invoke(run, Command(resume=answers))
 
@@ -140,6 +163,10 @@ def outcome(*results: dict[str, Any]) -> Outcome:
         for action in interrupt.value.get("action_requests", [interrupt.value])
     ]
     return Parked(asked) if asked else Finished(None)
+
+
+async def _later(result: Awaitable[dict[str, Any]]) -> Outcome:
+    return outcome(await result)
 
 
 def by_interrupt(decisions: Sequence[Decision]) -> dict[str, list[dict[str, Any]]]:

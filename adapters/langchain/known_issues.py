@@ -138,6 +138,17 @@ _ANSWER_UNSAVED = Known(
     example="agent/kill-after-reply",
     reproduction=f"{_SCRIPTS}answers.py",
 )
+_OLD_FORK = Known(
+    ["FD"],
+    "Upgrade to langgraph 1.1.0 or later.",
+    faults=["fork"],
+    id="langchain-fork-replays-answer",
+    since="langgraph 1.0.10 or earlier, and fixed in 1.1.0",
+    title="In older releases, time travel to an approval uses its old answer",
+    explanation="""`invoke(None, parked_config)` does not ask again, and the tool runs on the first
+    yes. To see it, run `agent/fork` with `--with langgraph==1.0.5
+    --with langgraph-prebuilt==1.0.5`.""",
+)
 
 
 def _without(*ids: str) -> tuple[Known, ...]:
@@ -145,8 +156,8 @@ def _without(*ids: str) -> tuple[Known, ...]:
 
 
 KNOWN = {
-    "agent": (*_ALL, _STALE_YES),
-    "sync": (*_without("langgraph-async-unsaved"), _STALE_YES),
+    "agent": (*_ALL, _STALE_YES, _OLD_FORK),
+    "sync": (*_without("langgraph-async-unsaved"), _STALE_YES, _OLD_FORK),
     "per-call": (
         *_without("langgraph-async-unsaved", "langchain-short-answer-sticks"),
         _ANSWER_UNSAVED,

@@ -26,7 +26,13 @@ def resume_conformance_targets() -> list[Target]:
             "fork": "agent.invoke(None, parked_config), from get_state_history",
         },
         known=KNOWN["agent"],
-        preload=("langchain_core.tracers.context", "langchain_core.tracers.stdout"),
+        preload=(
+            "langchain_core.tracers.context",
+            "langchain_core.tracers.stdout",
+            "langchain.mcp",
+            "langchain_mcp_adapters.client",
+            "resume_conformance.adapters.mcp_server",
+        ),
     )
     return [row, *_stronger(row), *_with_recipe(row)]
 

@@ -15,10 +15,12 @@ from resume_conformance.adapters.langchain.agent import (
 
 class WithRecipe(LangChainAgent):
     middleware = (recipe.whole_answers_only,)
+    asynchronous = False
 
-    def open(self, run: AgentRun) -> Any:
-        super().open(run)
-        self.thread = recipe.Thread(self.agent, run.id)
+    def assemble(self, run: AgentRun, saver: Any, served: Sequence[Any] = ()) -> None:
+        super().assemble(run, saver, served)
+        kind = recipe.AsyncThread if self.asynchronous or run.mcp else recipe.Thread
+        self.thread = kind(self.agent, run.id)
 
     def send_message(self, run: AgentRun, text: str) -> Any:
         return _ending(self.thread.say(text))
