@@ -64,6 +64,7 @@ class Service:
         self.upstreams: dict[str, str] = {}
         self.hosts: set[str] = set()
         self.was_asked_for_tools = False
+        self.handshakes = 0
         self._hooks = hooks
         self._hung_up: set[object] = set()
         self._stored_responses: dict[str, list[object]] = {}
@@ -204,7 +205,7 @@ class Service:
         self.hosts.add(request.host)
         if request.is_mcp and request.kind == "no call":
             if name:
-                return await upstream.streamed(incoming, request, self.upstreams.get(name, name))
+                return await self._pass_on_handshake(incoming, request, name)
             self.was_asked_for_tools = True
             return mcp.handshake(request, self.config.route)
         if request.is_mcp and name and request.kind == "effect" and not request.route.effect:
@@ -229,6 +230,17 @@ class Service:
         if request.status:
             return responses.error(request.status, f"The request is refused: {request.refusal}.")
         return await responses.usual(incoming, request, self.effects)
+
+    async def _pass_on_handshake(
+        self, incoming: web.BaseRequest, request: Request, name: str
+    ) -> web.StreamResponse:
+        """`handshakes` counts those that a client waits for. A GET is a stream that stays open."""
+        awaited = request.method == "POST"
+        self.handshakes += awaited
+        try:
+            return await upstream.streamed(incoming, request, self.upstreams.get(name, name))
+        finally:
+            self.handshakes -= awaited
 
     def _whole_conversation(self, request: Request) -> dict[str, object]:
         """OpenAI keeps what came before a `previous_response_id`. Gemini streams by its path."""

@@ -118,20 +118,38 @@ async def outage(run: "Run", site: Site) -> Decision:
     def is_over() -> bool:
         return turned or gave_up() or tries > _MOST_TRIES
 
+    def outwaited() -> None:
+        run.plan.unreached = (
+            f"what the program does when it gives up, as it had not after an outage of "
+            f"{run.options.patience:g} s, a fifth of the deadline"
+        )
+
+    async def notice_retry(other: Site) -> Decision:
+        if run.client is client and run.schedule.is_the_call(other):
+            outwaited()
+        return "proceed"
+
+    async def watch_silent_server() -> None:
+        """It may have given up, or may be slow to try again."""
+        with run.schedule.intercepting(notice_retry):
+            await asyncio.Event().wait()
+
+    def is_pausing() -> bool:
+        return run.schedule.quiet_for() > _BETWEEN_SKIPS / 2 and not run.calls.service.handshakes
+
     async def last() -> None:
         limit = time.monotonic() + run.options.patience
         with run.schedule.intercepting(refuse):
             while not await until(is_over, _BETWEEN_SKIPS) and time.monotonic() < limit:
                 # Only a pause before the next try is skipped, and never a call that is under way.
-                if run.schedule.quiet_for() > _BETWEEN_SKIPS / 2 and await run.settle(site.process):
+                if is_pausing() and await run.settle(site.process) and is_pausing():
                     await clock.skip_wait(run.own_dir, sender, 0)
         if tries > _MOST_TRIES:
             run.plan.notes += (f"{site.what} was still being retried when its outage ended.",)
         elif not is_over() and (tries or not serves or (client and client.running)):
-            run.plan.unreached = (
-                f"what the program does when it gives up, as it had not after an outage of "
-                f"{run.options.patience:g} s, a fifth of the deadline"
-            )
+            outwaited()
+        elif not is_over():
+            run.in_background(watch_silent_server())
 
     _record(run, site, "gets a 503, and so does each retry")
     run.schedule.last(last())

@@ -43,7 +43,8 @@ class WarmProcess:
     """Keeps the last templates, as the tests of one module tend to follow one another."""
 
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._loop = self._runner.get_loop()
         # One for all sweeps: Linux kills an importing template when the thread that began it ends.
         self._thread = ThreadPoolExecutor(1, "crash_sweep")
         self._templates: list[Template] = []
@@ -79,8 +80,8 @@ class WarmProcess:
 
     def close(self) -> None:
         self._drop()
+        self._thread.submit(self._runner.close).result()
         self._thread.shutdown()
-        self._loop.close()
 
     def _drop(self) -> None:
         for template in self._templates:

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.request import urlopen
@@ -14,7 +15,7 @@ import pytest
 from support import COMMAND, command, results_in
 from sweep.programs import call, codes, kinds, step
 
-from resume_conformance.harness.sweep.summary import exit_status
+from resume_conformance.harness.sweep.summary import exit_status, summary
 
 
 def client(path):
@@ -90,6 +91,37 @@ def test_work_in_the_background_is_awaited_and_its_client_not_given_again(
     results = sweep_server(serve, until=until, point="post-refunds/before", deadline=3)
     assert (kinds(results), exit_status(results)) == (found, len(found))
     assert "reply again" not in {event.process for event in results.trials[0].history}
+
+
+@pytest.mark.parametrize("tries_again", [True, False])
+def test_a_server_that_is_slow_to_retry_is_not_taken_to_have_given_up(crash_sweep, tries_again):
+    def serve(run):
+        def refund():
+            for _ in range(1 + tries_again):
+                with suppress(OSError):
+                    call(run, "/search", None)
+                    break
+                for _ in range(5):  # Such short sleeps are not skipped.
+                    time.sleep(0.3)
+            call(run, "/refunds", run.id)
+            (run.state_dir / "ended").touch()
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                threading.Thread(target=refund).start()
+                self.send_response(202)
+                self.end_headers()
+
+        address = ("127.0.0.1", int(os.environ["RESUME_APP_PORT"]))
+        ThreadingHTTPServer(address, Handler).serve_forever()
+
+    def until(run):
+        return (run.state_dir / "ended").exists()
+
+    options = {"point": "post-search/outage", "deadline": 4, "check": False}
+    options["config"] = {"route": [{"path": "/search", "effect": False}]}
+    results = crash_sweep(client("/start"), serve=serve, until=until, **options)
+    assert ("when it gives up" in summary(results)) == tries_again
 
 
 def test_a_call_that_comes_long_after_the_response_asks_for_until(sweep_server, monkeypatch):
