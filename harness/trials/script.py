@@ -71,5 +71,5 @@ def _delegation(call: str, conversation: Conversation) -> tuple[str, dict[str, A
     schema = conversation.tools.get(tool, {})
     names = schema.get("required", ())
     if call == SUB_AGENT:
-        return tool, dict.fromkeys(names or list(schema.get("properties", ()))[:1], _REQUEST)
+        names = names or list(schema.get("properties", ()))[:1]
     return tool, {name: SUB_AGENT if "agent" in name else _REQUEST for name in names}
