@@ -1,4 +1,4 @@
-"""The Pydantic AI agent that both profiles run."""
+"""The Pydantic AI agent that each row runs."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -9,10 +9,11 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from resume_conformance import Ability, AgentRun, Asked, Decision, Finished, Outcome, Parked, Tool
+from resume_conformance.adapters.pydantic_ai import releases
 
 Agent: TypeAlias = pydantic_ai.Agent[None, str | DeferredToolRequests]
 LACKS: Mapping[Ability, str] = {
-    "sub-agent": "an inner agent's deferred calls end its own run, and do not reach the outer one",
+    **releases.mcp_lacks(),
     "handoff": "the docs leave a handoff to the application's own code",
     "breakpoint": "a run pauses only for deferred tools",
     "fork": "the application chooses the messages from which a run starts",
@@ -20,10 +21,21 @@ LACKS: Mapping[Ability, str] = {
 
 
 def agent(run: AgentRun, tools: Sequence[pydantic_ai.Tool[None]], **settings: Any) -> Agent:
+    """With `run.mcp`, the run's tools come from an MCP server, in place of `tools`."""
+    settings |= {"toolsets": [_mcp_toolset(run.tools)]} if run.mcp else {"tools": tools}
     provider = OpenAIProvider(base_url=run.model_url, api_key="none")
     model = OpenAIChatModel("scripted", provider=provider)
     output: Any = [str, DeferredToolRequests]
-    return pydantic_ai.Agent(model, name="agent", tools=tools, output_type=output, **settings)
+    return pydantic_ai.Agent(model, name="agent", output_type=output, **settings)
+
+
+def _mcp_toolset(tools: Sequence[Tool]) -> Any:
+    # Pydantic AI does not need the mcp package until here.
+    from resume_conformance.adapters.mcp_server import serve_over_mcp
+
+    gated = {each.name for each in tools if each.needs_approval}
+    toolset = releases.MCP_CLIENT(serve_over_mcp(tools), id="orders")
+    return toolset.approval_required(lambda _context, tool, _arguments: tool.name in gated)
 
 
 def tool(given: Tool, body: Callable[[str, str], Awaitable[str]]) -> pydantic_ai.Tool[None]:

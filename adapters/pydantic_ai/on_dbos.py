@@ -1,11 +1,11 @@
 """Pydantic AI with `DBOSDurability`. Each run of the agent is one DBOS workflow."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from time import time_ns
 from typing import Any
-from uuid import uuid4
 
 from dbos import DBOS, SetWorkflowID
-from pydantic_ai.durable_exec.dbos import DBOSDurability
 
 from resume_conformance import (
     Ability,
@@ -18,7 +18,7 @@ from resume_conformance import (
     Tool,
 )
 from resume_conformance.adapters.dbos import store
-from resume_conformance.adapters.pydantic_ai import agent
+from resume_conformance.adapters.pydantic_ai import agent, releases
 
 
 class OnDBOS(AgentAdapter):
@@ -29,9 +29,11 @@ class OnDBOS(AgentAdapter):
         "named-start",
         "typed-state",
         "retries",
+        "mcp",
     )
     lacks: Mapping[Ability, str] = {
         **agent.LACKS,
+        "sub-agent": "SubAgents cannot pass on an inner agent's approvals under durable execution",
         "cancel": "a workflow outlives the call that started it",
         "concurrent-replies": "each answer is run by the process that takes it, and DBOS on SQLite "
         "is for one such process",
@@ -44,15 +46,9 @@ class OnDBOS(AgentAdapter):
         tools = [agent.tool(each, _step(each)) for each in run.tools]
         handler = agent.ignore_events if run.streaming else None
         step: Any = {"retries_allowed": run.retries, "max_attempts": 4, "interval_seconds": 0}
-        durability = DBOSDurability(event_stream_handler=handler, model_step_config=step)
-        durable = agent.agent(run, tools, capabilities=[durability])
-
-        @DBOS.workflow(name="turn")
-        async def turn(given: dict[str, Any]) -> tuple[Any, Any]:
-            result = await durable.run(**given)
-            return result.output, result.all_messages()
-
-        self.turn = turn
+        self.turn = releases.dbos_workflow(
+            partial(agent.agent, run, tools), event_stream_handler=handler, model_step_config=step
+        )
         DBOS.launch()
 
     async def start(self, run: AgentRun) -> Outcome:
@@ -60,7 +56,7 @@ class OnDBOS(AgentAdapter):
 
     async def recover(self, run: AgentRun) -> Outcome:
         """DBOS has begun to recover at its launch, so this only waits."""
-        return await self._outcome(await _newest(run))
+        return await self._outcome(await _newest() or run.id)
 
     async def send_message(self, run: AgentRun, text: str) -> Outcome:
         return await self._go_on(run, user_prompt=text)
@@ -73,26 +69,27 @@ class OnDBOS(AgentAdapter):
 
     async def _go_on(self, run: AgentRun, **given: Any) -> Outcome:
         """A new workflow, with the messages of the last one that ended well."""
-        ended = await DBOS.list_workflows_async(status="SUCCESS", sort_desc=True, limit=1)
-        history = (await _result(ended[0].workflow_id))[1] if ended else None
-        return await self._run(f"{run.id}-{uuid4()}", message_history=history, **given)
+        ended = await _newest(status="SUCCESS")
+        history = (await _result(ended)).all_messages() if ended else None
+        return await self._run(f"{run.id}-{time_ns()}", message_history=history, **given)
 
     async def _run(self, workflow_id: str, **given: Any) -> Outcome:
         with SetWorkflowID(workflow_id):
-            await DBOS.start_workflow_async(self.turn, given)
+            await DBOS.start_workflow_async(self.turn, deps=None, **given)
         return await self._outcome(workflow_id)
 
     async def _outcome(self, workflow_id: str) -> Outcome:
         try:
-            output, _ = await _result(workflow_id)
+            result = await _result(workflow_id)
         except Exception as error:
             return Failed(repr(error))
-        return agent.outcome(output)
+        return agent.outcome(result.output)
 
 
-async def _newest(run: AgentRun) -> str:
-    found = await DBOS.list_workflows_async(name="turn", sort_desc=True, limit=1)
-    return found[0].workflow_id if found else run.id
+async def _newest(**filters: Any) -> str | None:
+    """By the time in its id, since an old DBOS records only the second in which it began."""
+    found = await DBOS.list_workflows_async(load_input=False, load_output=False, **filters)
+    return max((each.workflow_id for each in found), default=None)
 
 
 async def _result(workflow_id: str) -> Any:
