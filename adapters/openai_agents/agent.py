@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import agents
-from agents import Agent, OpenAIResponsesModel, Runner, RunState, SQLiteSession, function_tool
+from agents import Agent, OpenAIResponsesModel, Runner, SQLiteSession, function_tool
 from agents.mcp import MCPServerStreamableHttp
 from agents.tool_context import ToolContext
 from openai import AsyncOpenAI
@@ -24,6 +24,7 @@ from resume_conformance import (
     damage_newest_file,
 )
 from resume_conformance.adapters.mcp_server import serve_over_mcp
+from resume_conformance.adapters.openai_agents import releases
 
 PAUSED = "run_state.json"
 
@@ -48,7 +49,11 @@ class OpenAIAgent(AgentAdapter):
         "concurrent-replies": "the docs forbid resuming one RunState concurrently",
         "erase-store": "the application stores the RunState, and nothing looks for it by id",
         "fork": "a session cannot be taken back to a RunState",
+        **releases.LACKS,
     }
+
+    def __init__(self, context: bool = False) -> None:
+        self.context = {"user": "someone"} if context else None
 
     async def open(self, run: AgentRun) -> None:
         model = OpenAIResponsesModel(
@@ -76,7 +81,7 @@ class OpenAIAgent(AgentAdapter):
                 policy=agents.retry_policies.provider_suggested(),
             )
         session = SQLiteSession(run.id, run.store / "sessions.sqlite")
-        self.settings: dict[str, Any] = {"session": session, "context": {"user": "someone"}}
+        self.settings: dict[str, Any] = {"session": session, "context": self.context}
         self.paused = run.store / PAUSED
 
     def damage_store(self, run: AgentRun, damage: Damage) -> bool:
@@ -89,13 +94,13 @@ class OpenAIAgent(AgentAdapter):
         return await self._run(run, text)
 
     async def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
-        state = await RunState.from_string(self.agent, self.paused.read_text())
+        state = await agents.RunState.from_string(self.agent, self.paused.read_text())
         waiting = {item.call_id: item for item in state.get_interruptions()}
         for decision in decisions:
             (state.approve if decision.approved else state.reject)(waiting[decision.asked.address])
         return await self._run(run, state)
 
-    async def _run(self, run: AgentRun, given: str | RunState[Any]) -> Outcome:
+    async def _run(self, run: AgentRun, given: "str | agents.RunState[Any]") -> Outcome:
         result: Any
         if run.streaming:
             result = Runner.run_streamed(self.agent, given, **self.settings)
@@ -103,7 +108,7 @@ class OpenAIAgent(AgentAdapter):
                 pass
         else:
             result = await Runner.run(self.agent, given, **self.settings)
-        if not result.interruptions:
+        if not getattr(result, "interruptions", ()):
             return Finished(None)
         self.paused.write_text(result.to_state().to_string())
         return Parked(
@@ -115,9 +120,8 @@ def _tool(given: Tool) -> Any:
     async def call(context: ToolContext[Any], order: str) -> str:
         return await given.acall(order, context.tool_call_id)
 
+    # A release without approvals has no such argument.
+    gate: dict[str, Any] = {"needs_approval": True} if given.needs_approval else {}
     return function_tool(
-        call,
-        name_override=given.name,
-        description_override=given.description,
-        needs_approval=given.needs_approval,
+        call, name_override=given.name, description_override=given.description, **gate
     )
