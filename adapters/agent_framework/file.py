@@ -21,6 +21,7 @@ from resume_conformance import (
     damaged_json,
     watch_writes,
 )
+from resume_conformance.adapters.agent_framework import releases
 from resume_conformance.adapters.agent_framework.graph import (
     NO_API,
     SHAPES,
@@ -34,7 +35,7 @@ class Storage(FileCheckpointStorage):
     def __init__(self, run: Run) -> None:
         own_types = [Progress, *(m for f in run.fields.values() for m in _models_in(f.type))]
         allowed = [f"{kind.__module__}:{kind.__qualname__}" for kind in own_types]
-        super().__init__(run.store, allowed_checkpoint_types=allowed)
+        super().__init__(run.store, **releases.allowing(allowed))
         self._run = run
         watch_writes(run, self, "save")
 
@@ -107,7 +108,7 @@ class FileAdapter(Adapter):
         workflow = build(run, self._storage)
         result = await workflow.run(**arguments)
         if requests := result.get_request_info_events():
-            parked = workflow.get_last_checkpoint_id()
+            parked = releases.last_checkpoint_id(workflow) or await self._storage.latest_id()
             return Parked(
                 [Asked(r.data, {"request": r.request_id, "checkpoint": parked}) for r in requests]
             )

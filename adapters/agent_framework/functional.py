@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from agent_framework import RunContext, step, workflow
+from agent_framework import RunContext
 
 from resume_conformance import (
     Ability,
@@ -18,6 +18,7 @@ from resume_conformance import (
     Run,
     damaged_json,
 )
+from resume_conformance.adapters.agent_framework import releases
 from resume_conformance.adapters.agent_framework.file import FileAdapter, Storage
 from resume_conformance.adapters.agent_framework.graph import workflow_name
 
@@ -41,7 +42,7 @@ class FunctionalAdapter(FileAdapter):
         return True
 
     async def _drive(self, run: Run, **arguments: Any) -> Outcome:
-        result = await _definition(run).build(checkpoint_storage=self._storage).run(**arguments)
+        result = await _workflow(run, self._storage).run(**arguments)
         if requests := result.get_request_info_events():
             parked = await self._storage.latest_id()
             return Parked(
@@ -56,14 +57,14 @@ def _request_id(prompt: str) -> str:
     return f"{asked.question}:{asked.round}"
 
 
-def _definition(run: Run) -> Any:
+def _workflow(run: Run, storage: Storage) -> Any:
     # A step that closes over variables needs a key to be replayed.
-    @step(replay_key=lambda name, visit, state: f"{name}:{visit}")
+    @releases.keyed_step(lambda name, visit, state: f"{name}:{visit}")
     async def body(name: str, visit: int, state: Fields) -> Fields:
         return await run.astep(run.steps()[name], state)
 
     # Checkpoints hold the results of steps, and no answer that the workflow took by itself.
-    @step(replay_key=_request_id)
+    @releases.keyed_step(_request_id)
     async def ask(prompt: str, ctx: RunContext) -> Any:
         return await ctx.request_info(prompt, str, request_id=_request_id(prompt))
 
@@ -84,8 +85,7 @@ def _definition(run: Run) -> Any:
             link = run.after(link, state)
         return state
 
-    @workflow(name=workflow_name(run))
     async def main(task: str) -> Fields:
         return await follow(next(iter(run.links().values())), {})
 
-    return main
+    return releases.functional_workflow(main, workflow_name(run), storage)

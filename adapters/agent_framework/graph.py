@@ -19,6 +19,7 @@ from agent_framework import (
 from agent_framework import Workflow as NativeWorkflow
 
 from resume_conformance import Ability, Asked, Link, Run, Step
+from resume_conformance.adapters.agent_framework import releases
 
 SHAPES: tuple[Ability, ...] = (
     "questions-in-one-step",
@@ -129,8 +130,8 @@ def _build(
     builder = WorkflowBuilder(
         name=name,
         start_executor=in_order[0],
-        output_from=[in_order[-1]],
         checkpoint_storage=storage,
+        **releases.output_from(in_order[-1]),
     )
     for link in links.values():
         node = executors[link.name]

@@ -1,15 +1,17 @@
 """The known causes of Agent Framework's findings."""
 
 from resume_conformance import Known
+from resume_conformance.adapters.agent_framework import fixed_issues
 
-_OLDEST = "agent-framework-core 1.19.0 or earlier"
+_OLDEST = "agent-framework-core 1.0.0, the first stable release"
 _SCRIPTS = "examples/reproductions/agent_framework_"
 
-_RACING = Known(
+RACING = Known(
     ["CO"],
     "Let one reply through for each request id, with a unique key in a database of your own, or "
     "host the workflow on Durable Task.",
     codes=["consumed-twice", "answer-replaced"],
+    faults=["*"],
     id="agent-framework-replies-overlap",
     since=_OLDEST,
     title="Replies that arrive at once are all acted on",
@@ -41,6 +43,7 @@ _SUPERSTEP = Known(
     ["PC", "EO"],
     "Give those calls idempotency keys that were made in an earlier superstep.",
     announced="https://learn.microsoft.com/en-us/agent-framework/workflows/checkpoints",
+    codes=["step-repeated", "call-repeated", "effect-doubled"],
     shapes=["parallel", "nested"],
     id="agent-framework-superstep-redone",
     since=_OLDEST,
@@ -70,7 +73,7 @@ _NO_STEP_RESULTS = Known(
     codes=["silent-restart"],
     faults=["stateless"],
     id="agent-framework-functional-stateless",
-    since="agent-framework-core 1.20.0 or earlier",
+    since="agent-framework-core 1.2.0, the first with `@workflow`",
     title="A `@workflow` whose checkpoint lacks its state starts anew",
     explanation="""The state holds the results of finished steps. A missing one is read as empty, so
     every step runs again.""",
@@ -90,5 +93,5 @@ _KEYS_BECOME_TEXT = Known(
     reproduction=f"{_SCRIPTS}keys_become_text.py",
 )
 
-FILE = (_RACING, _WRITE_FAILS, _SUPERSTEP, _STATELESS)
-FUNCTIONAL = (_RACING, _NO_STEP_RESULTS, _KEYS_BECOME_TEXT)
+FILE = (RACING, _WRITE_FAILS, _SUPERSTEP, _STATELESS, *fixed_issues.WORKFLOW)
+FUNCTIONAL = (RACING, _NO_STEP_RESULTS, _KEYS_BECOME_TEXT)

@@ -2,7 +2,11 @@
 
 from resume_conformance import Target
 from resume_conformance.adapters.agent_framework import known_issues
-from resume_conformance.adapters.agent_framework.agent_row import AGENT, AGENT_PER_CALL
+from resume_conformance.adapters.agent_framework.agent_row import (
+    AGENT,
+    AGENT_IN_WORKFLOW,
+    AGENT_PER_CALL,
+)
 
 _ENV = {"AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true"}
 _ALLOW = (
@@ -17,7 +21,7 @@ def resume_conformance_targets() -> list[Target]:
             id="agent-framework/file",
             factory="resume_conformance.adapters.agent_framework.file:FileAdapter",
             summary="A workflow on FileCheckpointStorage",
-            requires=("agent-framework-core>=1.19.0",),
+            requires=("agent-framework-core>=1.0.0",),
             calls={
                 "start": "WorkflowBuilder(name=..., checkpoint_storage=storage).build().run(task)",
                 "recover": "workflow.run(checkpoint_id=...), with the id from storage.get_latest",
@@ -37,7 +41,8 @@ def resume_conformance_targets() -> list[Target]:
             id="agent-framework/functional",
             factory="resume_conformance.adapters.agent_framework.functional:FunctionalAdapter",
             summary="A @workflow function (experimental), with a checkpoint after each @step",
-            requires=("agent-framework-core>=1.20.0",),
+            # @workflow came with 1.2.
+            requires=("agent-framework-core>=1.2.0",),
             calls={
                 "start": "my_workflow.build(checkpoint_storage=storage).run(task)",
                 "recover": "workflow.run(checkpoint_id=...), with the id from storage.get_latest",
@@ -58,6 +63,7 @@ def resume_conformance_targets() -> list[Target]:
             id="agent-framework/durable-task",
             factory="resume_conformance.adapters.agent_framework.durable_task:DurableTaskAdapter",
             summary="A workflow as a Durable Task orchestration, on the in-memory test backend",
+            # Its first stable release needs this core.
             requires=("agent-framework-durabletask>=1.0.0", "agent-framework-core>=1.19.0"),
             also_report=("durabletask",),
             calls={
@@ -71,4 +77,5 @@ def resume_conformance_targets() -> list[Target]:
         ),
         AGENT,
         AGENT_PER_CALL,
+        AGENT_IN_WORKFLOW,
     ]
