@@ -45,7 +45,7 @@ _KNOWN = (
         codes=["history-refused"],
         faults=["duplicate-reply"],
         id="agent-framework-stale-answer",
-        since="agent-framework-core 1.19.0 or earlier",
+        since="agent-framework-core 1.15.0",
         title="A stale answer spoils a session that waits for another",
         explanation="""The stale answer is ignored with a warning, but the model is still called,
         without the call that waits, and asks for that tool anew. Once the new request is approved,
