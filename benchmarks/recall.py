@@ -37,7 +37,7 @@ class Report:
 REPORTS = (
     Report(
         "openai-agents-python 4244",
-        "openai-agents/session",
+        "openai-agents/context",
         "agent/approve",
         "still-waiting",
         bad=("openai-agents==0.19.4",),
@@ -50,7 +50,6 @@ REPORTS = (
         "still-waiting",
         bad=("openai-agents==0.9.0", "openai==2.21.0"),
         good=("openai-agents==0.28.0",),
-        setup="no_context:NoContext",
     ),
     Report(
         "pydantic-ai 6486",

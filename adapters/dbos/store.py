@@ -13,7 +13,7 @@ _CHANGES = ("INSERT", "UPDATE", "DELETE")
 _OPEN_WRITE = "resume-conformance write"
 _DAMAGE: dict[Damage, str] = {
     "cut": "output = substr(output, 1, length(output) / 2)",
-    "empty": "output = NULL, serialization = NULL, function_name = ''",
+    "empty": "output = NULL, function_name = ''",
     "stateless": "output = NULL",
 }
 
@@ -43,8 +43,13 @@ def hook_writes(run: Run | AgentRun) -> None:
 def damage_newest_step(run: Run | AgentRun, damage: Damage) -> bool:
     """A step's checkpoint is a row. Only its `output`, the pickled return value, is the user's."""
     with closing(sqlite3.connect(_path(run))) as database, database:
+        change = _DAMAGE[damage]
+        columns = database.execute("SELECT name FROM pragma_table_info('operation_outputs')")
+        # Older releases have no such column.
+        if damage == "empty" and ("serialization",) in columns.fetchall():
+            change += ", serialization = NULL"
         damaged = database.execute(
-            f"UPDATE operation_outputs SET {_DAMAGE[damage]} WHERE rowid = ("
+            f"UPDATE operation_outputs SET {change} WHERE rowid = ("
             "SELECT max(rowid) FROM operation_outputs "
             "WHERE output IS NOT NULL AND function_name NOT LIKE 'DBOS.%')"
         )

@@ -28,11 +28,13 @@ def test_each_extra_has_a_minimum_and_each_target_has_that_of_an_extra():
     needed = minimums(r for target in targets if not target.on_node for r in target.requires)
     # Some rows use an API that is newer than their extra's minimum.
     assert needed - extras == {
-        ("agent-framework-core", "1.20.0"),
+        ("agent-framework-core", "1.1.0"),
+        ("agent-framework-core", "1.2.0"),
+        ("agent-framework-openai", "1.1.0"),
         ("agno", "2.6.19"),
         ("langchain", "1.7.1"),
         ("langgraph", "1.2.20"),
-        ("pydantic-ai-slim", "2.14.0"),
+        ("pydantic-ai-slim", "2.78.0"),
         ("strands-agents", "1.51.0"),
     }
 
