@@ -27,7 +27,7 @@ class Known:
     shapes: Sequence[str] = ()
     """Abilities that the scenario needs, or `value:KIND` for the sample value in its state."""
     errors: Sequence[str] = ()
-    """Globs of the name of the exception with which the run was refused."""
+    """Globs of the exception with which the run was refused: its name, or `Name: message`."""
     id: str = ""
     """A stable name. Entries that share one are several ways to recognise one cause."""
     title: str = ""

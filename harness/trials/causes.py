@@ -15,7 +15,8 @@ def known_cause(
 ) -> Known | None:
     faults = [name for fault in scenario.faults for name in (fault.kind, fault.then) if name]
     shapes = [*needs(scenario), *([f"value:{value}"] if (value := scenario.workflow.value) else [])]
-    errors = [history[seq].detail.get("error", "").partition(":")[0] for seq in finding.events]
+    raised = [history[seq].detail.get("error", "") for seq in finding.events]
+    errors = [*raised, *(error.partition(":")[0] for error in raised)]
     for known in target.known:
         if (
             finding.property in known.properties
