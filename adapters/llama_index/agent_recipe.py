@@ -11,6 +11,8 @@ replays them. A tool that cannot tell whether its call took effect should raise 
 Not covered:
 - A tool that was cut short runs again with the same arguments, so it needs an idempotency key.
 - A tool that takes the `Context`, which is not saved. It raises here.
+- A lost connection to an MCP server. Add what your client then raises to `IN_DOUBT`.
+- Arguments of the wrong type, which LlamaIndex hands to the tool unchecked.
 - Edited arguments, an agent inside a tool, and handoffs in an `AgentWorkflow`.
 - Streaming to the caller, and machines that do not share the file's locks.
 """
@@ -135,7 +137,9 @@ class SavedAgent(FunctionAgent):
                 await handler.cancel_run()
 
     def _load(self) -> dict[str, Any]:
-        return dict(json.loads(self.path.read_text()))
+        if "history" not in (record := dict(json.loads(self.path.read_text()))):
+            raise ValueError(f"{self.path} is damaged: it holds no conversation")
+        return record
 
     def save(self, record: dict[str, Any]) -> None:
         draft = Path(f"{self.path}.draft")

@@ -2,11 +2,13 @@
 
 from resume_conformance import Known
 from resume_conformance.adapters.agent_target import agent_target
+from resume_conformance.adapters.llama_index.known_issues import SAVE_RAISES
 
 _OLDEST = "llama-index-core 0.14.19 or earlier"
 _SCRIPTS = "examples/reproductions/llama_index_agent_"
 _RECIPE = "workaround/llama-index-agent"
 _KNOWN = (
+    SAVE_RAISES,
     Known(
         ["LV"],
         "Save the model's answers and the tools' results in place of the Context, and replay them. "
@@ -34,8 +36,9 @@ _KNOWN = (
         title="After a restore, a tool runs on the yes to another call",
         explanation="""A snapshot leaves out the `requirements` of `wait_for_event`, so the first
         answer after a restore reaches every tool that waits. A call that is then rejected has
-        already run, and has two results. Chance decides which of them the model gets, and
-        whether one takes the place of another call's. It is the agent's form of
+        already run, and has two results. If both come before the other call's, the model's API
+        refuses the history. Otherwise the model hears that the call did not run. Our adapter makes
+        the first happen every time. This is the agent's form of
         `llama-index-waiter-takes-any`.
 
         On Python 3.13 and 3.14 it takes a tool that awaits something before it asks, such as a
@@ -92,18 +95,23 @@ AGENT = agent_target(
     "A FunctionAgent whose tools ask with wait_for_event, under the documented checkpoint loop",
     requires=(
         "llama-index-core>=0.14.7",
-        "llama-index-workflows>=2.17.0",
-        "llama-index-llms-openai-like>=0.7.1",
+        "llama-index-workflows>=2.11.6",
+        "llama-index-llms-openai-like>=0.5.3",
     ),
     also_report=("pydantic",),
+    preload=("llama_index.tools.mcp", "resume_conformance.adapters.mcp_server"),
     calls={
         "start": "agent.run(message), saving handler.ctx.to_dict() at each NOT_RUNNING",
         "recover": "agent.run(ctx=Context.from_dict(agent, newest_snapshot))",
         "reply": "as in recover, then handler.send_event(HumanResponseEvent)",
+        "fork": "agent.run(ctx=Context.from_dict(agent, snapshot_at_the_question))",
     },
     known=_KNOWN,
     user_must=(
-        "Ask for the approval inside the tool, with wait_for_event and a waiter_id for each call.",
+        "Ask for the approval inside the tool, with wait_for_event, and apply any edit there. "
+        "Wrap an MCP tool in one that asks.",
+        "Name the call in waiter_id and requirements. The docs' example names only the question "
+        "and the user.",
         "Save a snapshot whenever a step ends, and find the open questions in it.",
     ),
 )

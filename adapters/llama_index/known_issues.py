@@ -143,9 +143,21 @@ _STARTED_TWICE = Known(
     example="linear/duplicate-start",
     reproduction=f"{_SCRIPTS}server_start_twice.py",
 )
+SAVE_RAISES = Known(
+    ["LV"],
+    "Upgrade llama-index-workflows to 2.12.2 or later.",
+    codes=["refused"],
+    errors=["ValueError: Worker * not found in in_progress"],
+    id="llama-index-restored-run-unsaved",
+    since="llama-index-workflows 2.11.6 or earlier, and fixed in 2.12.2",
+    title="In older releases, a run that was restored inside a step cannot be saved again",
+    explanation="""Once the interrupted step has ended, `Context.to_dict` raises "Worker 0 not found
+    in in_progress", which stops the checkpoint loop. To see it, run `linear/kill-during-call` with
+    `--with llama-index-workflows==2.12.1`.""",
+)
 
-SNAPSHOT = (_RENAMED, _STRAY, _ENDED, _INVALID, _ASKED_AGAIN)
-SNAPSHOT_PAIR = (_TWICE, _ENDED, _INVALID)
+SNAPSHOT = (SAVE_RAISES, _RENAMED, _STRAY, _ENDED, _INVALID, _ASKED_AGAIN)
+SNAPSHOT_PAIR = (SAVE_RAISES, _TWICE, _ENDED, _INVALID)
 SERVER = (
     replace(_STRAY, workaround=""),
     replace(_TWICE, example="", workaround=""),

@@ -5,23 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from workflows import Context
-from workflows.events import (
-    Event,
-    StepState,
-    StepStateChanged,
-    UnhandledEvent,
-    WorkflowIdleEvent,
-)
+from workflows.events import Event
 
 from resume_conformance import Adapter, Asked, Finished, Outcome, Parked, Run
 from resume_conformance.adapters.llama_index.events import Question, open_prompts
+from resume_conformance.adapters.llama_index.releases import Idle, ends_a_step, send_and_follow
 from resume_conformance.adapters.llama_index.steps import SHAPES, Asking, Steps, missing_shapes
 
 _OWN_STORAGE = "storage is left to the application"
-
-
-class Marker(Event):
-    """No step accepts this. Sent last, its echo shows that the run has read what came before."""
 
 
 class SnapshotAdapter(Adapter):
@@ -63,26 +54,16 @@ class SnapshotAdapter(Adapter):
             saved = json.loads(snapshot.read_bytes())
             context, prompts = Context.from_dict(workflow, saved["context"]), saved["prompts"]
         handler = workflow.run(ctx=context)
-        for event in (*events, Marker()):
-            await handler.send_event(event)
-
-        all_read = False
-        async for event in handler.stream_events(expose_internal=True):
+        async for event in send_and_follow(handler, *events):
             prompts = open_prompts(prompts, event)
-            if isinstance(event, Question) or _ends_a_step(event):
+            if isinstance(event, Question) or ends_a_step(event):
                 _save(run, handler.ctx, prompts)
-            elif isinstance(event, UnhandledEvent) and event.event_type == Marker.__name__:
-                all_read = True
-            elif isinstance(event, WorkflowIdleEvent) and all_read and prompts:
+            elif isinstance(event, Idle) and prompts:
                 parked_at = _save(run, handler.ctx, prompts)
                 await handler.cancel_run()
                 return Parked([Asked(prompt, parked_at.name) for prompt in prompts])
         await handler
         return Finished(dict(await handler.ctx.store.get_state()))
-
-
-def _ends_a_step(event: Event) -> bool:
-    return isinstance(event, StepStateChanged) and event.step_state == StepState.NOT_RUNNING
 
 
 def _newest(run: Run) -> Path | None:

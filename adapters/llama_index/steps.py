@@ -3,20 +3,16 @@
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from functools import reduce
-from importlib.metadata import version
 from operator import or_
 from typing import Any, Literal, TypeAlias
 
-# The framework loads these three lazily, which each worker would pay for.
-import workflows.plugins.basic
-import workflows.representation.validate
-import workflows.runtime.verbose  # noqa: F401
 from pydantic import create_model
 from workflows import Context, Workflow, step
 from workflows.events import Event, StartEvent, StopEvent
 
 from resume_conformance import Ability, Asked, Link, Run, state_model
 from resume_conformance.adapters.llama_index.events import Answer, AnswerTaken, Question, request_id
+from resume_conformance.adapters.llama_index.releases import JOINS_BY_PARAMETERS
 
 # The two documented ways to ask. wait: inside the step, with `wait_for_event`.
 # pair: one step returns the question, and another accepts the answer.
@@ -47,9 +43,6 @@ def missing_shapes(asking: Asking) -> dict[Ability, str]:
         missing["questions-in-one-step"] = "a step that asks by returning an event asks once"
     else:
         missing["questions-at-once"] = "wait_for_event stops its step at the first question"
-    if tuple(map(int, version("llama-index-workflows").split(".")[:2])) < (2, 22):
-        no_join = "a step that waits for several events, as our joins do, came with release 2.22"
-        missing["parallel"] = missing["questions-at-once"] = no_join
     return missing
 
 
@@ -143,6 +136,9 @@ class Steps:
         self, name: str, body: Callable[..., Awaitable[Any]], inputs: dict[str, Any], outputs: Any
     ) -> None:
         """Give `body` the name and the signature that its author would have written."""
+        if len(inputs) > 1 and not JOINS_BY_PARAMETERS:
+            body = _collecting(body, inputs)
+            inputs, outputs = {"ev": reduce(or_, inputs.values())}, outputs | None
         context: Any = Context
         parameters = {"ctx": context[self.state], **inputs}
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
@@ -153,6 +149,18 @@ class Steps:
             [inspect.Parameter(key, kind, annotation=hint) for key, hint in parameters.items()]
         )
         step(workflow=self._class)(function)
+
+
+def _collecting(
+    body: Callable[..., Awaitable[Any]], inputs: dict[str, Any]
+) -> Callable[..., Awaitable[Any]]:
+    """The older form of a join: the step runs for each event, and goes on once it has them all."""
+
+    async def join(ctx: Context[Any], ev: Event) -> Any:
+        events = ctx.collect_events(ev, [*inputs.values()])
+        return await body(ctx, **dict(zip(inputs, events, strict=True))) if events else None
+
+    return join
 
 
 def _edge_events(links: Mapping[str, Link]) -> dict[tuple[str, str], type[Event]]:

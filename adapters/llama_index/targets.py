@@ -11,6 +11,12 @@ _SNAPSHOT_CALLS = {
     "reply": "as in recover, then handler.send_event(HumanResponseEvent)",
     "fork": "workflow.run(ctx=Context.from_dict(workflow, snapshot_at_the_question))",
 }
+_WORKFLOWS = ("llama-index-workflows>=2.11.6",)
+_LAZY_MODULES = (
+    "workflows.plugins.basic",
+    "workflows.representation.validate",
+    "workflows.runtime.verbose",
+)
 _SERVER = ("llama-agents-server>=0.5.0", "llama-index-workflows>=2.17.0")
 _SERVER_CALLS = {
     "start": "client.run_workflow_nowait(name, handler_id=...)",
@@ -28,7 +34,8 @@ def resume_conformance_targets() -> list[Target]:
             factory=f"{_PACKAGE}.snapshot:SnapshotAdapter",
             summary="The documented checkpoint loop; a step asks with wait_for_event",
             options={"asking": "wait"},
-            requires=("llama-index-workflows>=2.17.0",),
+            requires=_WORKFLOWS,
+            preload=_LAZY_MODULES,
             calls=_SNAPSHOT_CALLS,
             warm_up=True,
             known=known_issues.SNAPSHOT,
@@ -39,7 +46,8 @@ def resume_conformance_targets() -> list[Target]:
             factory=f"{_PACKAGE}.snapshot:SnapshotAdapter",
             summary="The documented checkpoint loop; one step asks and another takes the answer",
             options={"asking": "pair"},
-            requires=("llama-index-workflows>=2.17.0",),
+            requires=_WORKFLOWS,
+            preload=_LAZY_MODULES,
             calls=_SNAPSHOT_CALLS,
             warm_up=True,
             known=known_issues.SNAPSHOT_PAIR,
@@ -54,6 +62,7 @@ def resume_conformance_targets() -> list[Target]:
             factory=f"{_PACKAGE}.server:ServerAdapter",
             summary="WorkflowServer on SQLite, restarted only once the run is 30 s old",
             requires=_SERVER,
+            preload=_LAZY_MODULES,
             calls=_SERVER_CALLS,
             default=False,
             known=known_issues.SERVER,
@@ -69,6 +78,7 @@ def resume_conformance_targets() -> list[Target]:
             summary="WorkflowServer on SQLite, restarted at once",
             options={"restart_after": 0},
             requires=_SERVER,
+            preload=_LAZY_MODULES,
             calls=_SERVER_CALLS | {"recover": "start a new server on the store"},
             default=False,
             known=known_issues.PROMPT_SERVER,
@@ -80,7 +90,7 @@ def resume_conformance_targets() -> list[Target]:
             summary="WorkflowServer on DBOSRuntime and SQLite, restarted at once",
             requires=("llama-agents-dbos>=0.7.0", "dbos>=2.31.1,<3", *_SERVER),
             calls=_SERVER_CALLS | {"recover": "start a new server on the database"},
-            preload=("dbos._sys_db_sqlite", "sqlalchemy.dialects.sqlite"),
+            preload=("dbos._sys_db_sqlite", "sqlalchemy.dialects.sqlite", *_LAZY_MODULES),
             default=False,
             known=known_issues.ON_DBOS,
             user_must=[
@@ -90,4 +100,7 @@ def resume_conformance_targets() -> list[Target]:
         ),
     ]
     factory, recipe = f"{_PACKAGE}.workaround:WithRecipe", "adapters/llama_index/recipe.py"
-    return [*rows, AGENT, rows[1].workaround("llama-index", factory, recipe), AGENT_WITH_RECIPE]
+    # The recipe needs to hear when a pair of steps is idle, which came with this release.
+    needed = ("llama-index-workflows>=2.15.0",)
+    with_recipe = rows[1].workaround("llama-index", factory, recipe, requires=needed)
+    return [*rows, AGENT, with_recipe, AGENT_WITH_RECIPE]
