@@ -1,10 +1,12 @@
 """What the profiles of Strands Agents share: an `Agent`, or a `Swarm` of two, with a session."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import strands
 from mcp.client import streamable_http
+from openai import InternalServerError
 from strands import Agent, ToolContext, tool
 from strands.models.openai import OpenAIModel
 from strands.multiagent import Swarm
@@ -26,9 +28,19 @@ from resume_conformance import (
 )
 from resume_conformance.adapters.mcp_server import serve_over_mcp
 
+_RetryStrategy: Any = getattr(strands, "ModelRetryStrategy", object)
+_RETRIES_ANY_ERROR = hasattr(_RetryStrategy, "is_retryable")
+
+
+class _RetryOutages(_RetryStrategy):  # type: ignore[misc]
+    """By default, only throttling and network failures are retried."""
+
+    def is_retryable(self, exception: Exception) -> bool:
+        return isinstance(exception, InternalServerError) or super().is_retryable(exception)
+
 
 class StrandsAgent(AgentAdapter):
-    supports = (
+    supports: Collection[Ability] = (
         "sub-agent",
         "handoff",
         "streaming",
@@ -38,12 +50,12 @@ class StrandsAgent(AgentAdapter):
         "typed-state",
         "cancel",
         "mcp",
+        "retries",
     )
     lacks: Mapping[Ability, str] = {
-        "edited-arguments": "an approval takes only a yes or a no",
         "breakpoint": "an agent pauses only for an interrupt",
         **({} if hasattr(Agent, "as_tool") else {"sub-agent": "this release has no Agent.as_tool"}),
-        "retries": "its retry strategy is for throttling and network failures, not for a 503",
+        **({} if _RETRIES_ANY_ERROR else {"retries": "this release retries only throttling"}),
     }
     # The files that hold the conversation, and the field in which they do.
     saved_in: tuple[str, str]
@@ -70,7 +82,10 @@ class StrandsAgent(AgentAdapter):
 
     async def decide(self, run: AgentRun, decisions: Sequence[Decision]) -> Outcome:
         answers = [
-            {"interruptId": each.asked.address["interrupt"], "response": each.approved}
+            {
+                "interruptId": each.asked.address["interrupt"],
+                "response": each.edited or each.approved,
+            }
             for each in decisions
         ]
         return await self.invoke(run, [{"interruptResponse": answer} for answer in answers])
@@ -108,6 +123,8 @@ class StrandsAgent(AgentAdapter):
         client = {"base_url": run.model_url, "api_key": "none"}
         model = OpenAIModel(client_args=client, model_id="any")
         offered = [_mcp_client(tools)] if run.mcp else [*map(_tool, tools), *more]
+        if run.retries:
+            settings["retry_strategy"] = _RetryOutages(initial_delay=0)
         return Agent(model, tools=offered, callback_handler=None, **self.review(tools), **settings)
 
 

@@ -19,11 +19,17 @@ class Approval(HookProvider):
 
     def ask(self, event: BeforeToolCallEvent) -> None:
         call = event.tool_use
-        if call["name"] in self.gated and not event.interrupt("approval", reason=call["input"]):
+        if call["name"] not in self.gated:
+            return
+        answer = event.interrupt("approval", reason=call["input"])
+        if isinstance(answer, str):
+            call["input"]["order"] = answer
+        elif not answer:
             event.cancel_tool = "The user said no."
 
 
 class OnFiles(StrandsAgent):
+    supports = (*StrandsAgent.supports, "edited-arguments")
     lacks: Mapping[Ability, str] = {
         **StrandsAgent.lacks,
         "fork": "a FileSessionManager keeps no earlier state",

@@ -19,6 +19,7 @@ _SAVES_TEAMS = "multi_agent_save_latest_on" in signature(SnapshotSessionManager)
 class OnSnapshots(StrandsAgent):
     lacks: Mapping[Ability, str] = {
         **StrandsAgent.lacks,
+        "edited-arguments": "HumanInTheLoop takes only a yes or a no",
         **({} if _SAVES_TEAMS else {"handoff": "in this release, a snapshot cannot hold a Swarm"}),
     }
     saved_in = ("snapshot_latest.json", "data")
@@ -68,6 +69,11 @@ class OnSnapshots(StrandsAgent):
 
 class Checkpointing(OnSnapshots):
     """Each pause ends an invocation, which saves the session. The application keeps the marker."""
+
+    lacks: Mapping[Ability, str] = {
+        **OnSnapshots.lacks,
+        "breakpoint": "recovering from a checkpoint and releasing it are the same call",
+    }
 
     async def run_agent(self, run: AgentRun, session: Any, prompt: Any) -> tuple[Any, Any]:
         agent, marker = self.build(run, session, checkpointing=True), run.store / "checkpoint.json"

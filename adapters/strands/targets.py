@@ -7,11 +7,13 @@ from resume_conformance.adapters.agent_target import agent_target
 from resume_conformance.adapters.strands.known_issues import KNOWN
 
 _SAVES = "An Agent with HumanInTheLoop, whose SnapshotSessionManager saves after each"
+_SNAPSHOTS_CAME = "1.51.0"  # The first release with a SnapshotSessionManager.
 _CALLS = {
     "start": "agent.invoke_async(message)",
     "recover": "agent.invoke_async(), on a new Agent with the same session",
     "reply": 'agent.invoke_async([{"interruptResponse": ...}]), likewise',
 }
+_RECOVER = "After a crash, build the Agent again and invoke it with no prompt."
 # A Swarm builds a client for Bedrock, which must not look for real credentials.
 _NO_AWS = {
     "AWS_EC2_METADATA_DISABLED": "true",
@@ -23,12 +25,18 @@ _NO_AWS = {
 
 def resume_conformance_targets() -> list[Target]:
     return [
-        _target("snapshot", "snapshot:OnSnapshots", f"{_SAVES} invocation (the default)"),
+        _target(
+            "snapshot",
+            "snapshot:OnSnapshots",
+            f"{_SAVES} invocation (the default)",
+            user_must=(_RECOVER,),
+        ),
         _target(
             "per-message",
             "snapshot:OnSnapshots",
             f"{_SAVES} message",
             options={"save_latest_on": "message"},
+            user_must=('Pass save_latest_on="message", which is not the default.', _RECOVER),
         ),
         _target(
             "checkpointing",
@@ -42,12 +50,13 @@ def resume_conformance_targets() -> list[Target]:
             "file_session:OnFiles",
             "An Agent with a hook that interrupts, on a FileSessionManager",
             oldest="1.20.0",
+            user_must=("Ask in a BeforeToolCallEvent hook, and apply any edit there.", _RECOVER),
         ),
     ]
 
 
 def _target(
-    profile: str, factory: str, summary: str, oldest: str = "1.51.0", **details: Any
+    profile: str, factory: str, summary: str, oldest: str = _SNAPSHOTS_CAME, **details: Any
 ) -> Target:
     fork = {"fork": "session.restore_snapshot(agent, snapshot_id=the one kept at the pause)"}
     return agent_target(
