@@ -8,12 +8,10 @@ from google.adk.agents import LlmAgent, RunConfig
 from google.adk.agents.run_config import StreamingMode  # type: ignore[attr-defined]
 from google.adk.apps import App, ResumabilityConfig
 from google.adk.events import Event
-from google.adk.integrations.openai import OpenAILlm
 from google.adk.runners import Runner
 from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.adk.tools.function_tool import FunctionTool
 from google.adk.tools.tool_context import ToolContext
-from google.adk.workflow import RetryConfig
 from google.genai.types import FunctionResponse, Part, UserContent
 
 from resume_conformance import (
@@ -32,6 +30,7 @@ from resume_conformance import (
     rewrite_newest_row,
     watch_writes,
 )
+from resume_conformance.adapters.google_adk import releases
 
 DATABASE = "sessions.sqlite"
 CONFIRMATION = "adk_request_confirmation"
@@ -49,10 +48,11 @@ class ADKAgent(AgentAdapter):
         "cancel",
         "mcp",
         "retries",
+        "edited-arguments",
     )
     lacks: Mapping[Ability, str] = {
         **({} if find_spec("mcp") else {"mcp": "it needs the mcp package"}),
-        "edited-arguments": "a confirmation can carry a payload, but not new arguments",
+        **releases.LACKS,
         "breakpoint": "an agent pauses only for a tool's confirmation or result",
     }
 
@@ -64,9 +64,7 @@ class ADKAgent(AgentAdapter):
             ]
         if mate := run.teammate:
             inner = [_agent(run, mate.name, mate.tools, description=mate.description)]
-        retries = (
-            {"retry_config": RetryConfig(max_attempts=4, initial_delay=0)} if run.retries else {}
-        )
+        retries = releases.retry_settings() if run.retries else {}
         agent = _agent(run, "agent", run.tools, sub_agents=inner, **retries)
         resumable = ResumabilityConfig(is_resumable=True)
         self.sessions = SqliteSessionService(str(run.store / DATABASE))
@@ -135,7 +133,7 @@ def _open_confirmations(events: Sequence[Event]) -> list[Asked]:
 
 
 def _agent(run: AgentRun, name: str, tools: Sequence[Tool], **settings: Any) -> LlmAgent:
-    model = OpenAILlm(model="scripted", base_url=run.model_url, api_key="none")
+    model = releases.model_at(run.model_url)
     offered: list[Any] = _mcp_toolsets(tools) if run.mcp else [*map(_tool, tools)]
     return LlmAgent(name=name, model=model, tools=offered, **settings)
 
@@ -158,6 +156,8 @@ def _mcp_toolsets(tools: Sequence[Tool]) -> list[Any]:
 
 def _tool(given: Tool) -> FunctionTool:
     async def call(order: str, tool_context: ToolContext) -> str:
+        if (confirmation := tool_context.tool_confirmation) and confirmation.payload:
+            order = confirmation.payload["order"]
         return await given.acall(order, tool_context.function_call_id or "")
 
     call.__name__, call.__doc__ = given.name, given.description
@@ -165,5 +165,8 @@ def _tool(given: Tool) -> FunctionTool:
 
 
 def _answer(decision: Decision) -> Part:
-    call, answer = decision.asked.address["call"], {"confirmed": decision.approved}
+    call = decision.asked.address["call"]
+    answer: dict[str, Any] = {"confirmed": decision.approved}
+    if decision.edited is not None:
+        answer["payload"] = {"order": decision.edited}
     return Part(function_response=FunctionResponse(id=call, name=CONFIRMATION, response=answer))

@@ -3,6 +3,7 @@
 from resume_conformance import Target
 from resume_conformance.adapters.agent_target import agent_target
 from resume_conformance.adapters.google_adk.known_issues import KNOWN
+from resume_conformance.adapters.google_adk.older_issues import OLDER
 
 _LAZY_MODULES = (
     "google.adk.flows.llm_flows.auto_flow",
@@ -20,6 +21,13 @@ _LAZY_MODULES = (
     "resume_conformance.adapters.mcp_server",
     f"{__package__}.preload",
 )
+# Some releases look for Google's credentials before they call any MCP server, and LiteLLM would
+# download its list of prices.
+_OFFLINE = {
+    "GOOGLE_API_USE_CLIENT_CERTIFICATE": "false",
+    "NO_GCE_CHECK": "true",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+}
 
 
 def resume_conformance_targets() -> list[Target]:
@@ -28,18 +36,20 @@ def resume_conformance_targets() -> list[Target]:
             "google-adk/sqlite",
             "google_adk.agent:ADKAgent",
             "A resumable App with require_confirmation tools, on SqliteSessionService",
-            requires=("google-adk>=2.10.0", "openai>=2.54.0"),
+            requires=("google-adk>=1.21.0", "openai>=2.14.0"),
             calls={
                 "start": "runner.run_async(new_message=message)",
                 "recover": "runner.run_async(invocation_id=newest)",
                 "reply": "runner.run_async(new_message=confirmations, invocation_id=asking)",
                 "fork": "runner.rewind_async(rewind_before_invocation_id=asking), then as in start",
             },
-            known=KNOWN,
+            known=(*OLDER, *KNOWN),
             user_must=(
                 "Make the App resumable, which it is not by default.",
                 "Find the open confirmations and the newest invocation in the session.",
+                "Send an edit as the confirmation's payload, and apply it in the tool.",
             ),
+            env=_OFFLINE,
             preload=_LAZY_MODULES,
         )
     ]
