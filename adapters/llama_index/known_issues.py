@@ -82,7 +82,7 @@ _ASKED_AGAIN = Known(
     "Await nothing before wait_for_event in that step, or ask with a pair of steps.",
     codes=[
         *("step-repeated", "call-repeated", "consumed-twice", "still-waiting", "copies-differ"),
-        *("answer-lost", "answer-replaced"),
+        *("answer-lost", "answer-replaced", "draft-swapped"),
     ],
     shapes=["questions"],
     id="llama-index-asked-again",
@@ -154,6 +154,7 @@ SAVE_RAISES = Known(
     explanation="""Once the interrupted step has ended, `Context.to_dict` raises "Worker 0 not found
     in in_progress", which stops the checkpoint loop. To see it, run `linear/kill-during-call` with
     `--with llama-index-workflows==2.12.1`.""",
+    reproduction="examples/reproductions/older_releases/llama_index_save_raises.py",
 )
 
 SNAPSHOT = (SAVE_RAISES, _RENAMED, _STRAY, _ENDED, _INVALID, _ASKED_AGAIN)

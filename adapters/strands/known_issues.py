@@ -63,10 +63,21 @@ _SWARM_RESTARTS = Known(
     again, and repeats its calls. To see it, run `agent/kill-after-handoff` with
     `--with 'strands-agents[openai]==1.48.0'`.""",
 )
+_CUT_STREAM = Known(
+    ["EO", "LV"],
+    "Upgrade Strands Agents to 1.48.0 or later.",
+    codes=["effect-missing", "false-finish"],
+    faults=["stream-cut"],
+    id="strands-cut-stream-ends-run",
+    since="strands-agents 1.20.0 or earlier, and fixed by 1.48.0",
+    title="In older releases, a stream that ends inside a tool call ends the run as a success",
+    explanation="A stream with no finish reason counts as `end_turn`, so its call never runs.",
+    reproduction="examples/reproductions/older_releases/strands_cut_stream.py",
+)
 
 KNOWN = {
     "snapshot": (_OVERLAP, _ANSWER_UNSAVED, _UNSAVED),
     "per-message": (_OVERLAP, _ANSWER_UNSAVED),
     "checkpointing": (_OVERLAP, _ANSWER_UNSAVED),
-    "file-session": (_OVERLAP, _ANSWER_UNSAVED, _SWARM_RESTARTS),
+    "file-session": (_OVERLAP, _ANSWER_UNSAVED, _SWARM_RESTARTS, _CUT_STREAM),
 }
