@@ -19,7 +19,7 @@ async def tools_of(run: AgentRun) -> list[FunctionTool]:
     """None of them asks for approval: LlamaIndex has no setting for that."""
     if not run.mcp:
         return [*map(function_tool, run.tools)]
-    from llama_index.tools.mcp import BasicMCPClient, McpToolSpec
+    from llama_index.tools.mcp import BasicMCPClient, McpToolSpec  # type: ignore[import-untyped]
 
     from resume_conformance.adapters.mcp_server import serve_over_mcp
 

@@ -57,8 +57,8 @@ async def _by_counting_steps(handler: Any, *sent: Event) -> AsyncIterator[Event]
             await asyncio.sleep(0)
         else:
             yield Idle()
-        if (event := await coming) is None:
+        if (seen := await coming) is None:
             return
-        if isinstance(event, StepStateChanged):
-            at_work += {StepState.RUNNING: 1, StepState.NOT_RUNNING: -1}.get(event.step_state, 0)
-        yield event
+        if isinstance(seen, StepStateChanged):
+            at_work += {StepState.RUNNING: 1, StepState.NOT_RUNNING: -1}.get(seen.step_state, 0)
+        yield seen
