@@ -87,6 +87,18 @@ _KNOWN = (
         example="agent/invalid-arguments",
         reproduction=f"{_SCRIPTS}cut_stream.py",
     ),
+    Known(
+        ["LV"],
+        "Upgrade llama-index-workflows to 2.26.1 or later.",
+        codes=["hung"],
+        id="llama-index-tool-call-unsaved",
+        since="llama-index-workflows 2.13.0 or earlier, and fixed by 2.26.1",
+        title="In older releases, an agent that is restored after a crash in a tool hangs",
+        explanation="""An agent starts its tool calls with `ctx.send_event`, and the snapshot after
+        that step can be taken before the event has arrived. The restored run then has nothing to
+        do. To see it, run `agent/kill-in-tool` with `--with llama-index-workflows==2.14.0`.""",
+        reproduction="examples/reproductions/older_releases/llama_index_sent_event_unsaved.py",
+    ),
 )
 
 AGENT = agent_target(
