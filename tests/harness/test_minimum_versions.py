@@ -32,8 +32,13 @@ def test_each_extra_has_a_minimum_and_each_target_has_that_of_an_extra():
         ("agent-framework-core", "1.2.0"),
         ("agent-framework-openai", "1.1.0"),
         ("agno", "2.6.19"),
+        ("crewai", "1.14.2"),
+        ("crewai", "1.14.6"),
+        ("crewai", "1.15.0"),
+        ("crewai", "1.15.44"),
         ("langchain", "1.7.1"),
         ("langgraph", "1.2.20"),
+        ("llama-index-workflows", "2.15.0"),
         ("pydantic-ai-slim", "2.78.0"),
         ("strands-agents", "1.51.0"),
     }
