@@ -60,9 +60,15 @@ def reply_for(turn: Turn, conversation: Conversation, invalid: bool = False) -> 
             tool, arguments = _delegation(call, conversation)
         else:
             order = ["not", "text"] if invalid else str(Prompt(call, 0, token))
-            tool, arguments = tool_of(call), {ARGUMENT: order}
+            tool, arguments = _offered_as(tool_of(call), conversation), {ARGUMENT: order}
         calls.append(ToolUse(new_call_id(conversation.api), tool, arguments))
     return Reply("" if calls else "All done.", tuple(calls)), token
+
+
+def _offered_as(tool: str, conversation: Conversation) -> str:
+    """An MCP client may put its server's name in front of a tool's."""
+    prefixed = (name for name in conversation.tools if name.endswith(f"_{tool}"))
+    return tool if tool in conversation.tools else next(prefixed, tool)
 
 
 def _delegation(call: str, conversation: Conversation) -> tuple[str, dict[str, Any]]:
