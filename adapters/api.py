@@ -95,6 +95,9 @@ class Run(Protocol):
     workflow: Workflow
     fields: Mapping[str, Field]
     """The state's schema: a `(type, default)` pair for each field."""
+    slow_store: bool
+    """Whether work in the background is to fall behind the run. Writes in `writing` do so by
+    themselves, so only an adapter that knows of other such work needs this."""
 
     def links(self, workflow: Workflow | None = None) -> Mapping[str, Link]:
         """The nodes and edges of the run's workflow, or of a nested one, first to last."""

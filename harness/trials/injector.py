@@ -57,6 +57,7 @@ class Injector(Hooks):
         self._pool, self._schedule = pool, schedule
         self.watches_writes = any("write-faults" in f.needs for f in schedule.pending.values())
         pool.run.hold_routers = bool(schedule.find(["router-error"]))
+        pool.run.slow_store = bool(schedule.find(["slow-store"]))
         self.settles_entries = not schedule.find(["lagging-start"])
         self._writes_begun = self._writes_ended = 0
         self._lagging: WorkerHandle | None = None
@@ -123,6 +124,7 @@ class Injector(Hooks):
             if lag.kind == "slow-store":
                 slow = Faulted(process=worker.name, text="the store's writes begin to lag")
                 self._pool.ledger.add(self._schedule.fire(lag, slow))
+                self._pool.run.slow_store = False  # Only this worker's store is slow.
             self._lagging = worker
             worker.attend(self._lag(worker, lag))
         if worker is self._lagging:

@@ -154,6 +154,7 @@ class RunInfo(Message):
     extra_field: bool = False
     hold_writes: bool = False
     hold_routers: bool = False
+    slow_store: bool = False
     streaming: bool = False
     retries: bool = False
     isolated: bool = False

@@ -43,6 +43,7 @@ class WorkerRun(Run):
         self.server: Mapping[str, Any] = data.server
         self.workflow = Workflow.from_data(data.workflow)
         self.fields: Mapping[str, Field] = names.fields(self.workflow, data.extra_field)
+        self.slow_store = data.slow_store
         self._channel = channel
         self._data = data
 
