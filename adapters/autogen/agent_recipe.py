@@ -6,11 +6,12 @@
 
 Each answer of the model is saved before its tools run, and each result before the model sees it.
 A recovery replays them. A tool that cannot tell whether its call took effect should raise one of
-`IN_DOUBT`.
+`IN_DOUBT`. For the tools of an MCP server, pass those of `mcp_server_tools`.
 
 Not covered:
 - A tool that was cut short runs again with the same arguments, so it needs an idempotency key.
 - Approvals and workbenches, for which there is the team's recipe, and an agent inside a tool.
+- A connection to an MCP server that is lost in a call. The model hears of it, and may call again.
 - Streaming to the caller, and machines that do not share the file's locks.
 """
 

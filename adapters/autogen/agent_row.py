@@ -24,6 +24,7 @@ AGENT = agent_target(
     "autogen/agent",
     "autogen.assistant:Assistant",
     "An AssistantAgent, saved by the application after each round of tool calls",
+    preload=("autogen_ext.tools.mcp", "resume_conformance.adapters.mcp_server"),
     requires=("autogen-agentchat>=0.7.0", "autogen-ext[openai]>=0.7.0"),
     calls={
         "start": "agent.run(task=message), then run() until it says something, with "

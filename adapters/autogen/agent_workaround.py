@@ -2,21 +2,27 @@
 
 from resume_conformance import AgentAdapter, AgentRun, Finished, Outcome, watch_writes
 from resume_conformance.adapters.autogen.agent_recipe import SavedAgent
-from resume_conformance.adapters.autogen.assistant import Assistant, as_tool, client_of
+from resume_conformance.adapters.autogen.assistant import Assistant, client_of, offered
 
 
 class WithRecipe(AgentAdapter):
-    supports = ("streaming", "write-faults")
+    supports = ("streaming", "write-faults", "typed-state", "cancel", "mcp")
 
     def __init__(self) -> None:
-        self.lacks = {"questions": Assistant.lacks["questions"]}
+        self.lacks = {
+            **{
+                k: why for k, why in Assistant.lacks.items() if k in ("questions", "retries", "mcp")
+            },
+            "handoff": "this recipe saves one agent; a team has a recipe of its own",
+            "damage-store": "the recipe keeps a file of the application's",
+        }
 
-    def open(self, run: AgentRun) -> None:
+    async def open(self, run: AgentRun) -> None:
         self.agent = SavedAgent(
             run.store / "agent.json",
             "agent",
             client_of(run),
-            [*map(as_tool, run.tools)],
+            await offered(run, run.tools),
             model_client_stream=run.streaming,
             max_tool_iterations=10,
         )

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from typing import Any
 
 from autogen_agentchat.agents import AssistantAgent
 from autogen_agentchat.messages import HandoffMessage, ToolCallSummaryMessage
@@ -29,7 +31,7 @@ _MODEL = ModelInfo(
 
 
 class Assistant(AgentAdapter):
-    supports = frozenset({"streaming", "handoff", "typed-state", "cancel"})
+    supports = frozenset({"streaming", "handoff", "typed-state", "cancel", "mcp"})
     lacks: Mapping[Ability, str] = {
         "questions": "a tool call cannot wait for an approval in a state that can be saved",
         **dict.fromkeys(
@@ -37,24 +39,25 @@ class Assistant(AgentAdapter):
             "AutoGen hands its state to the application, which owns the storage",
         ),
         "retries": "a failed model request is retried only by its client",
+        **({} if find_spec("mcp") else {"mcp": "it needs autogen-ext[mcp]"}),
     }
 
-    def open(self, run: AgentRun) -> None:
-        def agent(name: str, tools: Sequence[Tool], *handoffs: str) -> AssistantAgent:
+    async def open(self, run: AgentRun) -> None:
+        async def agent(name: str, tools: Sequence[Tool], *handoffs: str) -> AssistantAgent:
             return AssistantAgent(
                 name,
                 client_of(run),
-                tools=[*map(as_tool, tools)],
+                tools=await offered(run, tools),
                 handoffs=[*handoffs],
                 model_client_stream=run.streaming,
             )
 
         self.agent: AssistantAgent | Swarm
         if mate := run.teammate:
-            first, second = agent("agent", run.tools, mate.name), agent(mate.name, mate.tools)
-            self.agent = Swarm([first, second], max_turns=1)
+            first = await agent("agent", run.tools, mate.name)
+            self.agent = Swarm([first, await agent(mate.name, mate.tools)], max_turns=1)
         else:
-            self.agent = agent("agent", run.tools)
+            self.agent = await agent("agent", run.tools)
         self.saved = run.store / "agent_state.json"
 
     async def start(self, run: AgentRun) -> Outcome:
@@ -85,7 +88,18 @@ def client_of(run: AgentRun) -> OpenAIChatCompletionClient:
     )
 
 
-def as_tool(given: Tool) -> FunctionTool:
+async def offered(run: AgentRun, tools: Sequence[Tool]) -> list[Any]:
+    if not run.mcp:
+        return [*map(_tool, tools)]
+    # AutoGen does not need the mcp package until here.
+    from autogen_ext.tools.mcp import StreamableHttpServerParams, mcp_server_tools
+
+    from resume_conformance.adapters.mcp_server import serve_over_mcp
+
+    return await mcp_server_tools(StreamableHttpServerParams(url=serve_over_mcp(tools)))
+
+
+def _tool(given: Tool) -> FunctionTool:
     async def call(order: str) -> str:
         return await given.acall(order)
 
