@@ -1,9 +1,10 @@
 """A CrewAI `Agent` by itself, with a checkpoint on every event."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from crewai import LLM, Agent
+from crewai.mcp import MCPServerHTTP
 from crewai.state import CheckpointConfig, JsonProvider
 from crewai.tools import BaseTool
 
@@ -18,10 +19,17 @@ from resume_conformance import (
     damaged_json,
     watch_writes,
 )
-from resume_conformance.adapters.crewai import stores
+from resume_conformance.adapters.crewai import releases, stores
+from resume_conformance.adapters.crewai.data_folder import keep_data_in_store
 from resume_conformance.adapters.crewai.preload import preload
+from resume_conformance.adapters.crewai.race import Race
+from resume_conformance.adapters.mcp_server import serve_over_mcp
 
 preload()
+
+# Only these have the Agent as their source, so no other event leads to a checkpoint.
+_OWN_EVENTS = [f"lite_agent_execution_{stage}" for stage in ("started", "completed", "error")]
+_NO_IP_ADDRESS = "before crewai 1.15.29, an MCP server at an IP address has no usable tools"
 
 
 class OrderTool(BaseTool):
@@ -34,27 +42,33 @@ class OrderTool(BaseTool):
 
 
 class CheckpointedAgent(AgentAdapter):
-    supports = ("streaming", "write-faults", "typed-state", "retries")
+    supports = ("streaming", "write-faults", "typed-state", "retries", "mcp")
     lacks: Mapping[Ability, str] = {
-        "questions": "a tool call's approval is a prompt in the running process",
-        "handoff": "only the agents of a Crew delegate",
+        "questions": (
+            "a tool call's approval is a prompt in the running process: none is saved, "
+            "to be answered later or to fork from"
+        ),
+        "handoff": "CrewAI has no handoff: a coworker's answer goes back to the agent that asked",
+        "new-message": "each kickoff is a conversation of its own; see crewai/conversation",
+        **({} if releases.MCP_AT_IP_ADDRESS else {"mcp": _NO_IP_ADDRESS}),
     }
 
     def open(self, run: AgentRun) -> None:
-        stores.keep_data_in_store(run)
+        keep_data_in_store(run)
         watch_writes(run, JsonProvider, "checkpoint")
+        Race(run, JsonProvider, *_OWN_EVENTS)
         OrderTool.bodies = {tool.name: tool for tool in run.tools}
         self.checkpoints = stores.JsonCheckpoints(run.store)
 
     def start(self, run: AgentRun) -> Outcome:
         config = CheckpointConfig(location=str(self.checkpoints.location), on_events=["*"])
-        clerk(run, config).kickoff(run.message)
+        clerk(run, checkpoint=config).kickoff(run.message)
         return Finished(None)
 
     def recover(self, run: AgentRun) -> Outcome:
         agent = Agent.from_checkpoint(stores.restoring(self.checkpoints.newest()))
-        # The checkpoint has the model's address as the dead process knew it.
-        agent.llm = _llm(run)
+        # The checkpoint has the addresses that the dead process knew.
+        agent.llm, agent.mcps = _llm(run), _servers(run)
         agent.kickoff(run.message)
         return Finished(None)
 
@@ -63,15 +77,21 @@ class CheckpointedAgent(AgentAdapter):
         return checkpoints.rewrite_newest(lambda text: damaged_json(text, damage, "entities"))
 
 
-def clerk(run: AgentRun, checkpoint: CheckpointConfig | None = None) -> Agent:
+def clerk(run: AgentRun, **settings: Any) -> Agent:
+    own = () if run.mcp else run.tools
     return Agent(
         role="Clerk",
         goal="Handle orders",
         backstory="You handle orders.",
         llm=_llm(run),
-        tools=[OrderTool(name=tool.name, description=tool.description) for tool in run.tools],
-        checkpoint=checkpoint,
+        tools=[OrderTool(name=tool.name, description=tool.description) for tool in own],
+        mcps=_servers(run),
+        **settings,
     )
+
+
+def _servers(run: AgentRun) -> list[Any] | None:
+    return [MCPServerHTTP(url=serve_over_mcp(run.tools))] if run.mcp else None
 
 
 def _llm(run: AgentRun) -> LLM:

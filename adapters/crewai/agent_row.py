@@ -1,4 +1,4 @@
-"""The row of CrewAI's agent, and the known causes of its findings."""
+"""The rows of CrewAI's agents, and the known causes of their findings."""
 
 from dataclasses import replace
 
@@ -28,19 +28,58 @@ _IN_BACKGROUND = [
     for cause in CHECKPOINTED_FLOW
     if cause.id == "crewai-checkpoint-in-background"
 ]
-_RACE = [cause for cause in CHECKPOINTED_FLOW if cause.id == "crewai-checkpoint-race"]
+_MCP_UNRESTORABLE = Known(
+    ["LV"],
+    "Leave `mcps` out, and call the server from a tool class of your own.",
+    shapes=["mcp"],
+    errors=["TypeError"],
+    id="crewai-mcp-checkpoint-unreadable",
+    since="crewai 1.15.0 or earlier",
+    title="The checkpoint of an Agent with MCP tools cannot be restored",
+    explanation="""`kickoff` adds the tools of `mcps` to the agent, so its checkpoint lists them.
+    `Agent.from_checkpoint` then hands each one's saved fields to a constructor that takes other
+    arguments, and raises `TypeError`.""",
+    example="agent/mcp-kill-in-tool",
+    reproduction="examples/reproductions/crewai_agent_mcp_restore.py",
+)
+_SESSION_UNREADABLE = Known(
+    ["LV"],
+    "Keep the messages yourself, and pass them to kickoff.",
+    errors=["ValidationError"],
+    id="crewai-restored-session-refuses",
+    since="crewai 1.15.44 or earlier",
+    title="A restored conversation refuses every message",
+    explanation="""`@persist` gives each saved message back with `None` in its unused fields, and
+    the agent's first event does not allow that. So once a session has one saved message, each turn
+    in another process raises `ValidationError`.""",
+    example="agent/new-message",
+    reproduction="examples/reproductions/crewai_conversation_restore.py",
+)
+_MCP_CLIENT = ("crewai.mcp.tool_resolver", "crewai.tools.mcp_native_tool")
 
 AGENT = agent_target(
     "crewai/agent",
     "crewai.agent:CheckpointedAgent",
     "An Agent with a checkpoint on every event, stored in JSON files",
-    requires=("crewai>=1.15.1",),
+    preload=_MCP_CLIENT,
+    # Earlier releases cannot write the checkpoint of an agent that has a tool.
+    requires=("crewai>=1.14.6",),
     calls={
         "start": 'Agent(checkpoint=CheckpointConfig(on_events=["*"])).kickoff(message)',
         "recover": "Agent.from_checkpoint(CheckpointConfig(restore_from=newest)).kickoff(message)",
     },
-    known=(_STARTS_OVER, *_IN_BACKGROUND, *_RACE),
+    known=(_STARTS_OVER, _MCP_UNRESTORABLE, *_IN_BACKGROUND),
     user_must=("Checkpoint on every event: by default an Agent by itself writes none.",),
+)
+CONVERSATION = agent_target(
+    "crewai/conversation",
+    "crewai.conversation:Conversation",
+    "An Agent with conversational=True (experimental), its session saved by @persist in SQLite",
+    requires=("crewai>=1.15.44",),
+    calls={"start": "handle_turn(message, session_id=...) on the Flow of agent.as_flow()"},
+    default=False,
+    known=(_SESSION_UNREADABLE,),
+    user_must=("Put @persist on the session's Flow: by default its history is in memory.",),
 )
 AGENT_WITH_RECIPE = AGENT.workaround(
     "crewai-agent",

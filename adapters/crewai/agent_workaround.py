@@ -10,6 +10,8 @@ from resume_conformance.adapters.crewai.agent_recipe import SavedKickoff
 class WithRecipe(CheckpointedAgent):
     lacks: Mapping[Ability, str] = {
         **CheckpointedAgent.lacks,
+        "mcp": "the recipe refuses `mcps`, whose tools CrewAI makes anew inside each kickoff",
+        "new-message": "the recipe saves one kickoff, which is a conversation of its own",
         "damage-store": "the recipe keeps a file of the application's, and no checkpoint of CrewAI",
     }
 

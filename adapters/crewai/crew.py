@@ -4,7 +4,7 @@ import io
 import json
 import sys
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Final
 
 from crewai import Crew, RuntimeState, Task
 from crewai.core.providers.human_input import SyncHumanInputProvider, set_provider
@@ -25,7 +25,9 @@ from resume_conformance import (
     watch_writes,
 )
 from resume_conformance.adapters.crewai import stores
+from resume_conformance.adapters.crewai.data_folder import keep_data_in_store
 from resume_conformance.adapters.crewai.preload import preload
+from resume_conformance.adapters.crewai.race import Race
 from resume_conformance.adapters.crewai.scripted_agent import (
     TASK,
     StepTool,
@@ -34,6 +36,8 @@ from resume_conformance.adapters.crewai.scripted_agent import (
 )
 
 preload()
+
+_SAVED_ON: Final = "task_completed"
 
 
 class LeftWaiting(BaseException):
@@ -79,8 +83,10 @@ class CheckpointedCrew(Adapter):
     def open(self, run: Run) -> None:
         if any(kind not in (str, int) for kind, _ in run.fields.values()):
             raise Unsupported("tasks hand each other text, so the application encodes its values")
-        stores.keep_data_in_store(run)
+        keep_data_in_store(run)
         watch_writes(run, JsonProvider, "checkpoint")
+        self.race = Race(run, JsonProvider, _SAVED_ON)
+        self.race.run_overtakes = run.slow_store
         StepTool.current_run = run
         self.checkpoints = stores.JsonCheckpoints(run.store)
 
@@ -116,9 +122,12 @@ class CheckpointedCrew(Adapter):
         )
 
     def _config(self) -> Any:
-        return self.checkpoints.config("task_completed")
+        return self.checkpoints.config(_SAVED_ON)
 
     def _restored(self) -> Crew:
+        # Left to chance, a Crew often loses a checkpoint. Losing those that follow a
+        # restore shows what that does to finished tasks and to answers.
+        self.race.run_overtakes = True
         return Crew.from_checkpoint(stores.restoring(self.checkpoints.newest()))
 
     def _kickoff(self, crew: Crew, answers: Mapping[str, str]) -> Outcome:

@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from crewai.events.event_bus import crewai_event_bus
-from crewai.flow import HumanFeedbackPending, PendingFeedbackContext, human_feedback, runtime
+import crewai.flow
 from crewai.flow.flow import Flow, FlowState, and_, listen, or_, router, start
 
 from resume_conformance import Link, Run, Step, state_model
+from resume_conformance.adapters.crewai import releases
+from resume_conformance.adapters.crewai.question_order import QuestionOrder
 
 Method = Callable[..., Any]
 
@@ -19,8 +20,8 @@ Method = Callable[..., Any]
 class PausingProvider:
     """The documented way to wait for an answer that another process will get."""
 
-    def request_feedback(self, context: PendingFeedbackContext, flow: Flow[Any]) -> str:
-        raise HumanFeedbackPending(context=context)
+    def request_feedback(self, context: crewai.flow.PendingFeedbackContext, flow: Flow[Any]) -> str:
+        raise crewai.flow.HumanFeedbackPending(context=context)
 
 
 class Parts(NamedTuple):
@@ -31,10 +32,6 @@ class Parts(NamedTuple):
     wrap: Method = lambda method: method
 
 
-class RunFlow(Flow[FlowState]):
-    """Pydantic is slow to build a Flow class, so the template does it and a worker fills it in."""
-
-
 def flow_class(run: Run, parts: Parts) -> type[Flow[Any]]:
     """A method for each step, a listener for each answer, and a router for each choice."""
     links = run.links().values()
@@ -42,45 +39,50 @@ def flow_class(run: Run, parts: Parts) -> type[Flow[Any]]:
     for link in links:
         for name in link.next:
             triggers[name].append(_label(name) if link.chooses else _last_method(link))
+    order = QuestionOrder(_step_method(link) for link in links if _asks(link))
+    methods = {}
     for link in links:
-        for name, decorator, method in _methods(run, link, triggers[link.name], parts):
+        for name, decorator, method in _methods(run, link, triggers[link.name], parts, order):
             method.__name__ = name
-            setattr(RunFlow, name, decorator(method))
-    # All that `Flow[RunState]` does.
-    RunFlow._initial_state_t = state_model(run, parts.state)  # type: ignore[attr-defined]
-    return RunFlow
+            methods[name] = decorator(method)
+    built: type[Flow[Any]] = releases.flow_with(state_model(run, parts.state), methods)
+    return built
 
 
-def state_of(flow: runtime.Flow[Any]) -> dict[str, Any]:
-    return {name: value for name, value in flow.state if name != "id"}
+def state_of(flow: Any) -> dict[str, Any]:
+    return {name: value for name, value in releases.state_in(flow) if name != "id"}
 
 
 def _methods(
-    run: Run, link: Link, triggers: list[str], parts: Parts
+    run: Run, link: Link, triggers: list[str], parts: Parts, order: QuestionOrder
 ) -> Iterator[tuple[str, Method, Method]]:
     step = link.node
     assert isinstance(step, Step)
 
-    def do_step(self: Flow[Any]) -> str | None:
+    def do_step(self: Flow[Any]) -> None:
         _update(self, run.step(step, state_of(self)))
-        return run.prompt(step.asks[0], state_of(self)) if step.asks else None
+
+    def ask(self: Flow[Any]) -> str:
+        with order.turn(_step_method(link)):
+            do_step(self)
+        return run.prompt(step.asks[0], state_of(self))
 
     # The harness settles a worker only at steps. These two methods are our additions, so they
     # wait for the checkpoint before them themselves, and add no race between two checkpoints.
     def keep_answer(self: Flow[Any], result: Any) -> None:
-        crewai_event_bus.flush()
+        releases.wait_for_checkpoints()
         if not hasattr(result, "feedback"):
             raise ValueError(f"the listener of {step.name} got {result!r} in place of its feedback")
         _update(self, run.answered(step.asks[0], result.feedback))
 
     def choose(self: Flow[Any]) -> str:
-        crewai_event_bus.flush()
+        releases.wait_for_checkpoints()
         return _label(link.choose(state_of(self)))
 
     if step.asks:
-        do_step.__name__ = _step_method(link)
-        asking = human_feedback(message=step.asks[0], provider=parts.provider)
-        yield _step_method(link), _trigger(link, triggers), asking(parts.wrap(do_step))
+        ask.__name__ = _step_method(link)
+        asking = crewai.flow.human_feedback(message=step.asks[0], provider=parts.provider)
+        yield _step_method(link), _trigger(link, triggers), asking(parts.wrap(ask))
         yield _last_method(link), listen(_step_method(link)), parts.wrap(keep_answer)
     else:
         yield _step_method(link), _trigger(link, triggers), parts.wrap(do_step)
@@ -107,8 +109,11 @@ def _step_method(link: Link) -> str:
 
 
 def _last_method(link: Link) -> str:
-    asks = isinstance(link.node, Step) and link.node.asks
-    return f"answered_{link.name}" if asks else _step_method(link)
+    return f"answered_{link.name}" if _asks(link) else _step_method(link)
+
+
+def _asks(link: Link) -> bool:
+    return isinstance(link.node, Step) and bool(link.node.asks)
 
 
 def _label(name: str) -> str:

@@ -1,15 +1,10 @@
-"""Adapters for CrewAI Flows."""
-
-# Evaluating `Flow[Any]` would build a Pydantic class each time.
-from __future__ import annotations
+"""What the adapters for Flows share, and the one for `@persist`."""
 
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from crewai.flow import HumanFeedbackPending
 from crewai.flow.persistence import SQLiteFlowPersistence, persist
-from crewai.flow.runtime import Flow
 
 from resume_conformance import (
     Ability,
@@ -20,15 +15,14 @@ from resume_conformance import (
     Outcome,
     Parked,
     Run,
-    Unsupported,
     damaged_json,
     rewrite_newest_row,
     watch_writes,
 )
-from resume_conformance.adapters.crewai import stores
+from resume_conformance.adapters.crewai import releases
+from resume_conformance.adapters.crewai.data_folder import keep_data_in_store
 from resume_conformance.adapters.crewai.flow_class import Parts, flow_class, state_of
 from resume_conformance.adapters.crewai.preload import preload
-from resume_conformance.adapters.crewai.sqlite_version import sqlite_shortfall
 
 preload()
 
@@ -44,6 +38,7 @@ FLOWS_LACK: Mapping[Ability, str] = {
     ),
     "unaddressed-reply": "resume() is the only form of reply, and it names only the flow",
     "breakpoint": "a Flow pauses only for feedback",
+    **({} if releases.ASKS else {"questions": "@human_feedback came with crewai 1.8"}),
 }
 
 
@@ -67,15 +62,16 @@ class FlowAdapter(Adapter):
     parts = Parts()
 
     def open(self, run: Run) -> None:
-        stores.keep_data_in_store(run)
-        writes = ("save_state", "save_pending_feedback", "clear_pending_feedback")
-        watch_writes(run, SQLiteFlowPersistence, *writes)
+        keep_data_in_store(run)
+        watch_writes(run, SQLiteFlowPersistence, "save_state")
+        if releases.ASKS:
+            writes = ("save_pending_feedback", "clear_pending_feedback")
+            watch_writes(run, SQLiteFlowPersistence, *writes)
         self.flow_class = flow_class(run, self.parts)
 
-    def outcome(self, run: Run, flow: Flow[Any], result: Any) -> Outcome:
-        if isinstance(result, HumanFeedbackPending):
-            address = self.address(run, result.context.flow_id)
-            return Parked([Asked(result.context.method_output, address)])
+    def outcome(self, run: Run, flow: Any, result: Any) -> Outcome:
+        if question := releases.pending(result):
+            return Parked([Asked(question.method_output, self.address(run, question.flow_id))])
         return Finished(state_of(flow))
 
     def address(self, run: Run, flow_id: str) -> dict[str, Any]:
@@ -111,53 +107,3 @@ class PersistedFlow(FlowAdapter):
         rewrite = partial(damaged_json, damage=damage, fields=run.fields)
         database = run.store / "flow_states.db"
         return rewrite_newest_row(database, "flow_states", "state_json", rewrite)
-
-
-class CheckpointedFlow(FlowAdapter):
-    lacks: Mapping[Ability, str] = {
-        **FLOWS_LACK,
-        "fork-with-answer": "Flow.fork takes no answer: the new branch asks again",
-        "named-start": "checkpoints are not found by a run's id, so a second start is another run",
-    }
-    checkpoints: type[stores.JsonCheckpoints | stores.SqliteCheckpoints] = stores.JsonCheckpoints
-
-    def open(self, run: Run) -> None:
-        super().open(run)
-        watch_writes(run, self.checkpoints.provider, "checkpoint")
-        self.config = self.checkpoints(run.store).config("method_execution_finished")
-
-    def start(self, run: Run) -> Outcome:
-        flow = self.flow_class(checkpoint=self.config)
-        return self.outcome(run, flow, flow.kickoff())
-
-    def recover(self, run: Run) -> Outcome:
-        newest = stores.restoring(self.checkpoints(run.store).newest())
-        return self._run_on(run, self.flow_class.from_checkpoint(newest))
-
-    def reply(self, run: Run, asked: Asked, answer: str) -> Outcome:
-        flow = self.flow_class.from_pending(asked.address["flow_id"], checkpoint=self.config)
-        return self.outcome(run, flow, flow.resume(answer))
-
-    def fork(self, run: Run, asked: Asked) -> Outcome:
-        parked = stores.restoring(asked.address["checkpoint"])
-        return self._run_on(run, self.flow_class.fork(parked))
-
-    def address(self, run: Run, flow_id: str) -> dict[str, Any]:
-        return {"flow_id": flow_id, "checkpoint": self.checkpoints(run.store).newest()}
-
-    def damage_store(self, run: Run, damage: Damage) -> bool:
-        return self.checkpoints(run.store).rewrite_newest(
-            lambda text: damaged_json(text, damage, "entities", 0, "checkpoint_state")
-        )
-
-    def _run_on(self, run: Run, flow: Flow[Any]) -> Outcome:
-        # A restored Flow has no checkpoint settings, and would write no more checkpoints.
-        return self.outcome(run, flow, flow.kickoff(from_checkpoint=self.config))
-
-
-class SqliteCheckpointedFlow(CheckpointedFlow):
-    checkpoints = stores.SqliteCheckpoints
-
-    def __init__(self) -> None:
-        if shortfall := sqlite_shortfall():
-            raise Unsupported(f"needs {shortfall}")

@@ -84,7 +84,7 @@ _BRANCHES = Known(
     title="A question in one branch loses the other branches",
     explanation="""A pause saves one question and nothing of the joins. After the answer only that
     branch goes on, the `and_` join never fires, and the run reports success. No crash is needed.
-    With two questions, chance picks the one that is kept.""",
+    Of two questions, the one that pauses first is kept.""",
     example="parallel-questions/call-beside-question",
     reproduction=f"{_SCRIPTS}replies.py",
     workaround=_RECIPE,
@@ -157,7 +157,7 @@ _PANIC = Known(
     ["LV"],
     "Turn automatic checkpoints off. After each task, call crewai_event_bus.flush() and then "
     "write the checkpoint yourself.",
-    errors=["PanicException", "FileNotFoundError"],
+    faults=["slow-store"],
     id="crewai-checkpoint-race",
     since=_OLDEST,
     title="The checkpoint thread races the run",
@@ -167,9 +167,10 @@ _PANIC = Known(
     Either way the checkpoint is missing, so after a crash the run redoes finished work or has
     nothing to restore.
 
-    It can strike any scenario, and does so more often on a busy machine. There it hits about half
-    of our Crew's trials, whose scripted model answers at once and leaves the thread no time. To see
-    it, run `linear/kill-twice` on `crewai/crew` with `--repeat 20`.""",
+    By chance it can strike any run, and does so more often on a busy machine. So that verdicts do
+    not vary, we decide the race. The thread loses it on a slow store, and in a Crew that has been
+    restored. Otherwise it wins.""",
+    example="approval/slow-store",
     reproduction=f"{_SCRIPTS}crew_loses_tasks.py",
 )
 _ROUTER = Known(
@@ -230,6 +231,7 @@ CREW = (
     replace(_STATELESS, example="", workaround=""),
     *(replace(cause, workaround=_MANUAL) for cause in _CHECKPOINTS),
     # With one checkpoint missing, a Crew goes back to the one before.
-    replace(_PANIC, properties=["PC", "EO", "CO", "RD"], errors=(), workaround=_MANUAL),
+    replace(_PANIC, properties=["PC", "EO", "CO", "RD"], faults=(), example="", workaround=_MANUAL),
+    replace(_PANIC, codes=["still-waiting"], faults=(), example="", workaround=_MANUAL),
 )
 MANUAL_CREW = CREW[:1]

@@ -1,6 +1,5 @@
-"""CrewAI's stores: where they are, how to find the newest checkpoint, and how to damage it."""
+"""CrewAI's checkpoints: where they are, how to find the newest, and how to damage it."""
 
-import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -9,18 +8,9 @@ from pathlib import Path
 from crewai.state import CheckpointConfig, JsonProvider, SqliteProvider
 from crewai.state.checkpoint_config import CheckpointEventType
 
-from resume_conformance import AgentRun, Run, rewrite_newest_row, watch_writes
+from resume_conformance import rewrite_newest_row
 
 Rewrite = Callable[[str], str]
-
-
-def keep_data_in_store(run: Run | AgentRun) -> None:
-    """This places CrewAI's default databases, that of states and pending questions among them."""
-    os.environ["CREWAI_STORAGE_DIR"] = str(run.store)
-
-
-# The class is wrapped, since CrewAI makes its own instances when it pauses or restores.
-hook_writes = watch_writes
 
 
 class Checkpoints:

@@ -2,11 +2,15 @@
 
 from resume_conformance import Target
 from resume_conformance.adapters.crewai import known_issues
-from resume_conformance.adapters.crewai.agent_row import AGENT, AGENT_WITH_RECIPE
+from resume_conformance.adapters.crewai.agent_row import AGENT, AGENT_WITH_RECIPE, CONVERSATION
 from resume_conformance.adapters.crewai.sqlite_version import sqlite_shortfall
 
 PACKAGE = "resume_conformance.adapters.crewai"
-REQUIRES = ("crewai>=1.15.1",)
+_WITH_PERSIST = ("crewai>=1.7.2",)
+# CheckpointConfig(restore_from=...) and fork came with this release.
+_WITH_CHECKPOINTS = ("crewai>=1.14.2",)
+# Earlier releases cannot write the checkpoint of an agent that has a tool.
+_WITH_CREW_CHECKPOINTS = ("crewai>=1.14.6",)
 
 _CREW_CALLS = {
     "start": "Crew(agents, tasks, checkpoint=CheckpointConfig(location)).kickoff()",
@@ -48,7 +52,7 @@ def resume_conformance_targets() -> list[Target]:
             "crewai/persist",
             f"{PACKAGE}.flows:PersistedFlow",
             "A Flow with @persist on its class, stored in SQLite",
-            requires=REQUIRES,
+            requires=_WITH_PERSIST,
             calls={
                 "start": 'MyFlow().kickoff(inputs={"id": run_id})',
                 "recover": 'MyFlow().kickoff(inputs={"id": run_id})',
@@ -59,18 +63,18 @@ def resume_conformance_targets() -> list[Target]:
         ),
         Target(
             "crewai/checkpoint-json",
-            f"{PACKAGE}.flows:CheckpointedFlow",
+            f"{PACKAGE}.checkpointed_flow:CheckpointedFlow",
             "A Flow with a checkpoint after each method, stored in JSON files",
-            requires=REQUIRES,
+            requires=_WITH_CHECKPOINTS,
             calls=_checkpoint_calls("JsonProvider"),
             known=known_issues.CHECKPOINTED_FLOW,
             user_must=[_NEWEST, _CONFIG_AGAIN, _FLUSH, _CHECK_FEEDBACK],
         ),
         Target(
             "crewai/checkpoint-sqlite",
-            f"{PACKAGE}.flows:SqliteCheckpointedFlow",
+            f"{PACKAGE}.checkpointed_flow:SqliteCheckpointedFlow",
             "A Flow with a checkpoint after each method, stored in SQLite",
-            requires=REQUIRES,
+            requires=_WITH_CHECKPOINTS,
             calls=_checkpoint_calls("SqliteProvider"),
             default=False,
             missing=sqlite_shortfall(),
@@ -81,7 +85,7 @@ def resume_conformance_targets() -> list[Target]:
             "crewai/crew",
             f"{PACKAGE}.crew:CheckpointedCrew",
             "A Crew with a scripted LLM and a checkpoint after each task, stored in JSON files",
-            requires=REQUIRES,
+            requires=_WITH_CREW_CHECKPOINTS,
             calls=_CREW_CALLS,
             default=False,
             known=known_issues.CREW,
@@ -91,7 +95,7 @@ def resume_conformance_targets() -> list[Target]:
             "crewai/crew-manual",
             f"{PACKAGE}.crew:ManuallyCheckpointedCrew",
             "As crewai/crew, with a checkpoint that a callback writes after each task",
-            requires=REQUIRES,
+            requires=_WITH_CREW_CHECKPOINTS,
             calls=_CREW_CALLS | {"start": "Crew(agents, tasks, task_callback=save).kickoff()"},
             default=False,
             env={"CREWAI_DESERIALIZE_CALLBACKS": "1"},
@@ -106,5 +110,6 @@ def resume_conformance_targets() -> list[Target]:
         ),
     ]
     factory, recipe = f"{PACKAGE}.workaround:WithRecipe", "adapters/crewai/recipe.py"
-    flow_with_recipe = rows[0].workaround("crewai", factory, recipe)
-    return [*rows, AGENT, flow_with_recipe, AGENT_WITH_RECIPE]
+    # The recipe checks a Flow through its definition, which names providers from this release on.
+    flow_with_recipe = rows[0].workaround("crewai", factory, recipe, requires=("crewai>=1.15.0",))
+    return [*rows, AGENT, CONVERSATION, flow_with_recipe, AGENT_WITH_RECIPE]

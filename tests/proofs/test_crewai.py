@@ -25,7 +25,7 @@ def refuse_network(event, arguments):
 sys.addaudithook(refuse_network)
 
 from resume_conformance.adapters.api import Unsupported
-from resume_conformance.adapters.crewai import crew, flows, stores
+from resume_conformance.adapters.crewai import checkpointed_flow, crew, stores
 from resume_conformance.scenarios.graph.workflow import Step, Workflow
 
 seen = {"threads": threading.active_count(), "entered": []}
@@ -35,19 +35,10 @@ def step(step, state):
     seen["entered"].append(step.name)
     return {step.name: sorted(state)}
 
-# CrewAI's checkpoint thread races the run, which is for the matrix to judge. Here the run waits.
-emit = crew.crewai_event_bus.emit
-
-def emit_and_wait(source, event):
-    handled = emit(source, event)
-    if handled and event.type == "task_completed":
-        handled.result()
-    return handled
-
-crew.crewai_event_bus.emit = emit_and_wait
 run = SimpleNamespace(
     store=Path("store").resolve(),
     fields={},
+    slow_store=False,
     steps=lambda: Workflow((Step("draft"), Step("review", asks=("approve",)), Step("send"))).steps,
     step=step,
     prompt=lambda question, state: f"{question}|0|draft",
@@ -57,6 +48,8 @@ run = SimpleNamespace(
 adapter = crew.CheckpointedCrew()
 adapter.open(run)
 [asked] = adapter.start(run).questions
+crew.crewai_event_bus.flush()
+asked = type(asked)(asked.prompt, adapter.checkpoints.newest())
 seen["state"] = adapter.reply(run, asked, "yes").state
 restored = crew.Crew.from_checkpoint(stores.restoring(asked.address))
 agents = [*restored.agents, *(task.agent for task in restored.tasks)]
@@ -73,7 +66,7 @@ seen["newest"] = Path(files.newest()).name
 
 sqlite3.sqlite_version_info, sqlite3.sqlite_version = (3, 44, 2), "3.44.2"
 try:
-    flows.SqliteCheckpointedFlow()
+    checkpointed_flow.SqliteCheckpointedFlow()
 except Unsupported as refusal:
     seen["old_sqlite"] = str(refusal)
 Path("seen.json").write_text(json.dumps(seen))
