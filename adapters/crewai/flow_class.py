@@ -81,7 +81,8 @@ def _methods(
 
     if step.asks:
         ask.__name__ = _step_method(link)
-        asking = crewai.flow.human_feedback(message=step.asks[0], provider=parts.provider)
+        # Only `emit` needs a model, but some releases build the default one's client on each reply.
+        asking = crewai.flow.human_feedback(message=step.asks[0], llm=None, provider=parts.provider)
         yield _step_method(link), _trigger(link, triggers), asking(parts.wrap(ask))
         yield _last_method(link), listen(_step_method(link)), parts.wrap(keep_answer)
     else:
