@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from resume_conformance.harness.trials.script import reply_for
-from resume_conformance.scenarios.graph.workflow import Turn
+from resume_conformance.scenarios.catalog import SCENARIOS
 
 
 @pytest.mark.parametrize(
@@ -18,5 +18,15 @@ from resume_conformance.scenarios.graph.workflow import Turn
 )
 def test_a_servers_prefix_is_kept(offered, called):
     request = SimpleNamespace(api="chat", tools=dict.fromkeys(offered), calls=(), results={})
-    reply, _ = reply_for(Turn("turn1", ("charge",)), request)
+    workflow = SCENARIOS["agent/clean"].workflow
+    reply, _ = reply_for(workflow, workflow.turns[0], request)
     assert [call.name for call in reply.calls] == [called]
+
+
+@pytest.mark.parametrize("scenario", ["agent/sub-agent", "agent/kill-after-handoff"])
+def test_a_teams_one_tool_serves_for_both_kinds_of_delegation(scenario):
+    tools = {"delegate_task_to_member": {"required": ["member_id", "task"]}}
+    request = SimpleNamespace(api="chat", tools=tools, calls=(), results={})
+    workflow = SCENARIOS[scenario].workflow
+    (call,) = reply_for(workflow, workflow.turns[1], request)[0].calls
+    assert (call.name, call.arguments["member_id"]) == ("delegate_task_to_member", "helper")
