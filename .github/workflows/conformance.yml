@@ -25,17 +25,18 @@ jobs:
           - {target: llama-index, extras: llama-index}
           - {target: pydantic-graph, extras: pydantic-graph}
           - {target: autogen, extras: autogen-agent}
-          - {target: agent-framework, extras: agent-framework-agent}
+          - {target: agent-framework, extras: agent-framework}
           - {target: dbos, extras: dbos}
           - {target: temporal, extras: temporal}
-          - {target: langchain, extras: langchain}
+          - {target: langchain, extras: langchain-mcp}
           - {target: google-adk, extras: google-adk}
           - {target: strands, extras: strands}
-          - {target: agno, extras: agno}
+          - {target: agno, extras: agno-mcp, versions: -newest}
           - {target: haystack, extras: haystack}
           - {target: openai-agents, extras: openai-agents, versions: -newest}
-          - {target: pydantic-ai, extras: pydantic-ai, versions: -newest}
+          - {target: pydantic-ai, extras: pydantic-ai-harness, versions: -newest}
           - {target: llama-index/agent, extras: llama-index-agent, versions: -newest}
+          - {target: agent-framework/agent, extras: agent-framework-mcp, versions: -newest}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6

@@ -12,7 +12,7 @@ for each in discover(None).targets.values():
     for cause in each.known:
         if cause.example and not each.workaround_for:
             EXAMPLES.setdefault(cause.id, (each, cause))
-# CrewAI's checkpoint thread can spoil any one try.
+# A few causes are races, which one try can miss.
 TRIES = 4
 
 

@@ -50,6 +50,7 @@ def test_every_framework_has_a_tox_environment_and_a_job():
     assert {*environments, *on_node} == {
         *project["entry-points"]["resume_conformance"],
         "llama-index-agent",
+        "agent-framework-agent",
     }
     extras = {extra for given in environments.values() for extra in given.split(",") if extra}
     assert extras <= set(project["optional-dependencies"])
