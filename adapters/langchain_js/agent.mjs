@@ -4,6 +4,7 @@ import { Command } from "@langchain/langgraph";
 import { ChatOpenAI } from "@langchain/openai";
 import { createAgent, humanInTheLoopMiddleware, modelRetryMiddleware, tool } from "langchain";
 import { finished, parked } from "#resume-conformance";
+import { serveOverMcp } from "#resume-conformance/mcp";
 import { orderSchema as schema } from "#resume-conformance/zod";
 import { damageNewest, openSaver } from "../langgraph_js/store.mjs";
 
@@ -25,6 +26,7 @@ export default class LangChainAgent {
     "typed-state",
     "cancel",
     "retries",
+    "mcp",
   ];
   lacks = {
     breakpoint: "`createAgent` takes no `interruptBefore`",
@@ -34,16 +36,16 @@ export default class LangChainAgent {
   agent;
 
   /** @param {AgentRun} run */
-  open(run) {
+  async open(run) {
     const helpers = [];
     if (run.subAgent) {
       const { name, description, tools } = run.subAgent;
-      const inner = build(run, tools, []);
+      const inner = await build(run, tools, []);
       /** @param {{order: string}} input */
       const delegate = async ({ order }) => (await inner.invoke(said(order))).messages.at(-1)?.text;
       helpers.push(tool(delegate, { name, description, schema }));
     }
-    this.agent = build(run, run.tools, helpers, openSaver(run));
+    this.agent = await build(run, run.tools, helpers, openSaver(run));
   }
 
   /** @param {AgentRun} run */
@@ -108,7 +110,7 @@ export default class LangChainAgent {
 const said = (content) => ({ messages: [{ role: "user", content }] });
 
 /** @param {AgentRun} run @param {Tool[]} given @param {any[]} helpers @param {SqliteSaver} [checkpointer] */
-function build(run, given, helpers, checkpointer) {
+async function build(run, given, helpers, checkpointer) {
   const model = new ChatOpenAI({
     model: "any",
     apiKey: "none",
@@ -116,13 +118,27 @@ function build(run, given, helpers, checkpointer) {
     maxRetries: run.retries ? 2 : undefined,
     configuration: { baseURL: run.modelUrl },
   });
-  const tools = given.map(({ name, description, call }) =>
-    tool(({ order }, config) => call(order, config.toolCall?.id), { name, description, schema }),
-  );
+  const tools = run.mcp ? await overMcp(given) : given.map(asTool);
   const interruptOn = Object.fromEntries(given.map((each) => [each.name, each.needsApproval]));
   const retrying = run.retries ? [modelRetryMiddleware({ maxRetries: 3, initialDelayMs: 0 })] : [];
   const middleware = [humanInTheLoopMiddleware({ interruptOn }), ...retrying];
   return createAgent({ model, tools: [...tools, ...helpers], middleware, checkpointer });
+}
+
+/** @param {Tool} given */
+function asTool({ name, description, call }) {
+  return tool(({ order }, config) => call(order, config.toolCall?.id), {
+    name,
+    description,
+    schema,
+  });
+}
+
+/** @param {Tool[]} given */
+async function overMcp(given) {
+  const servers = { orders: { url: await serveOverMcp(given, "@langchain/mcp-adapters") } };
+  const { MCPAdapter } = await import("@langchain/mcp-adapters");
+  return new MCPAdapter({ servers, prefixToolNameWithServerName: false }).listTools();
 }
 
 /** @param {Decision} decision */

@@ -5,6 +5,7 @@ import { Agent } from "@mastra/core/agent";
 import { createTool } from "@mastra/core/tools";
 import { Memory } from "@mastra/memory";
 import { finished, parked } from "#resume-conformance";
+import { serveOverMcp } from "#resume-conformance/mcp";
 import { orderSchema as inputSchema } from "#resume-conformance/zod";
 import { damageNewest, openStore } from "./store.mjs";
 
@@ -22,6 +23,7 @@ export default class MastraAgent {
     "typed-state",
     "cancel",
     "retries",
+    "mcp",
   ];
   lacks = {
     "kill-in-step":
@@ -38,9 +40,9 @@ export default class MastraAgent {
   async open(run) {
     const sub = run.subAgent;
     const agents = sub
-      ? { [sub.name]: build(run, sub.name, sub.tools, { description: sub.description }) }
+      ? { [sub.name]: await build(run, sub.name, sub.tools, { description: sub.description }) }
       : {};
-    const main = build(run, "main", run.tools, { agents, memory: new Memory() });
+    const main = await build(run, "main", run.tools, { agents, memory: new Memory() });
     this.agent = new Mastra({ agents: { main }, storage: await openStore(run) }).getAgent("main");
   }
 
@@ -72,8 +74,8 @@ export default class MastraAgent {
   }
 }
 
-/** @param {AgentRun} run @param {string} id @param {Tool[]} given @param {object} more */
-function build(run, id, given, more) {
+/** @param {Tool[]} given */
+function inProcess(given) {
   const tools = given.map(({ name, description, needsApproval, call }) => [
     name,
     createTool({
@@ -84,13 +86,29 @@ function build(run, id, given, more) {
       execute: ({ order }, context) => call(order, context?.agent?.toolCallId),
     }),
   ]);
+  return Object.fromEntries(tools);
+}
+
+/** `listTools` would put the server's name in front of each tool's. @param {Tool[]} given */
+async function overMcp(given) {
+  const url = new URL(await serveOverMcp(given, "@mastra/mcp"));
+  const { MCPClient } = await import("@mastra/mcp");
+  /** @param {{toolName: string}} call */
+  const requireToolApproval = ({ toolName }) =>
+    given.some(({ name, needsApproval }) => needsApproval && name === toolName);
+  const client = new MCPClient({ servers: { orders: { url, requireToolApproval } } });
+  return (await client.listToolsets()).orders;
+}
+
+/** @param {AgentRun} run @param {string} id @param {Tool[]} given @param {object} more */
+async function build(run, id, given, more) {
   const model = { id: /** @type {const} */ ("scripted/any"), url: run.modelUrl, apiKey: "none" };
   return new Agent({
     id,
     name: id,
     instructions: "Deal with orders.",
     model,
-    tools: Object.fromEntries(tools),
+    tools: run.mcp ? await overMcp(given) : inProcess(given),
     maxRetries: run.retries ? 3 : undefined,
     ...more,
   });

@@ -33,6 +33,7 @@ def resume_conformance_targets() -> list[Target]:
             "mastra/agent.mjs",
             "An Agent with requireApproval tools, and Memory on LibSQLStore",
             (*_PACKAGES, "@mastra/memory"),
+            ["@mastra/mcp"],
             kind="agent",
             calls={
                 "start": "agent.generate(message, { memory })",

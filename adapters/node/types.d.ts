@@ -107,6 +107,9 @@ export interface AgentRun extends Stored {
   streaming: boolean;
   breakpoint: boolean;
   tools: Tool[];
+  /** Whether to reach the tools through the framework's MCP client, at the address that
+   * `serveOverMcp(run.tools)` from "#resume-conformance/mcp" gives. */
+  mcp: boolean;
   /** An inner agent, which the outer one gets as a tool. */
   subAgent: SubAgent | null;
   /** An agent to which the first one can hand the conversation, with the framework's own tool. */

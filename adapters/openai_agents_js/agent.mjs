@@ -3,6 +3,8 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import {
   Agent,
+  getAllMcpTools,
+  MCPServerStreamableHttp,
   OpenAIProvider,
   RunState,
   retryPolicies,
@@ -12,6 +14,7 @@ import {
   user,
 } from "@openai/agents";
 import { damageFile, finished, parked } from "#resume-conformance";
+import { serveOverMcp } from "#resume-conformance/mcp";
 import { orderSchema as parameters } from "#resume-conformance/zod";
 
 /** @import { AgentInputItem, RunToolApprovalItem } from "@openai/agents" */
@@ -22,7 +25,7 @@ const LEFT_TO_APPLICATION = "the application stores the RunState, and must use i
 /** @implements {AgentAdapter} */
 export default class OpenAIAgent {
   kind = "agent";
-  supports = ["sub-agent", "streaming", "handoff", "typed-state", "retries"];
+  supports = ["sub-agent", "streaming", "handoff", "typed-state", "retries", "mcp"];
   lacks = {
     "kill-in-step": "the SDK gives a state to save only when a run pauses or ends",
     "edited-arguments": "a call can only be approved or rejected",
@@ -45,15 +48,15 @@ export default class OpenAIAgent {
   }
 
   /** @param {AgentRun} run @param {string} text */
-  sendMessage(run, text) {
+  async sendMessage(run, text) {
     const file = `${run.store}/history.json`;
     const history = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : [];
-    return converse(run, build(run), [...history, user(text)]);
+    return converse(run, await build(run), [...history, user(text)]);
   }
 
   /** @param {AgentRun} run @param {Decision[]} decisions */
   async decide(run, decisions) {
-    const agent = build(run);
+    const agent = await build(run);
     const state = await RunState.fromString(agent, readFileSync(`${run.store}/state.json`, "utf8"));
     for (const item of state.getInterruptions()) {
       const decision = decisions.find(({ asked }) => asked.address === callId(item));
@@ -82,8 +85,19 @@ function asTool({ name, description, needsApproval, call }) {
   });
 }
 
+/** `mcpServers` has no setting for approvals, so they are put on its tools. @param {Tool[]} given */
+async function overMcp(given) {
+  const url = await serveOverMcp(given, "@modelcontextprotocol/client");
+  const server = new MCPServerStreamableHttp({ name: "orders", url });
+  await server.connect();
+  return (await getAllMcpTools([server])).map((found) => {
+    const gated = given.some(({ name, needsApproval }) => needsApproval && name === found.name);
+    return Object.assign(found, { needsApproval: async () => gated });
+  });
+}
+
 /** @param {AgentRun} run */
-function build(run) {
+async function build(run) {
   const policy = retryPolicies.providerSuggested();
   const modelSettings = run.retries
     ? { retry: { maxRetries: 3, backoff: { initialDelayMs: 0 }, policy } }
@@ -92,7 +106,7 @@ function build(run) {
     name: "agent",
     model: "any",
     modelSettings,
-    tools: run.tools.map(asTool),
+    tools: run.mcp ? await overMcp(run.tools) : run.tools.map(asTool),
   });
   if (run.subAgent) {
     const { name, description, tools } = run.subAgent;

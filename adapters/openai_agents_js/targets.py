@@ -20,7 +20,10 @@ def resume_conformance_targets() -> list[Target]:
                 "then run(agent, state)",
             },
             known=KNOWN,
-            user_must=("Store the RunState while the run waits, and use it only once.",),
+            user_must=(
+                "Store the RunState while the run waits, and use it only once.",
+                "For an MCP server of your own, set needsApproval on the tools of getAllMcpTools.",
+            ),
             env={"OPENAI_AGENTS_DISABLE_TRACING": "1"},
         )
     ]

@@ -3,6 +3,7 @@
 
 import { existsSync, linkSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { damageFile, finished, parked } from "#resume-conformance";
+import { serveOverMcp } from "#resume-conformance/mcp";
 
 /** @import { AgentAdapter, AgentRun, Asked, Damage, Decision, Tool } from "#resume-conformance/types" */
 /**
@@ -34,7 +35,13 @@ export default class Agent {
     "cancel",
     "retries",
     "handoff",
+    "mcp",
   ];
+
+  /** @param {AgentRun} run */
+  async open(run) {
+    if (run.mcp) run.tools = await overMcp(run.tools);
+  }
 
   /** @param {AgentRun} run */
   async start(run) {
@@ -90,6 +97,20 @@ export default class Agent {
     thread.messages.push(said(text));
     return advance(run, thread);
   }
+}
+
+/** The same tools, called through the SDK's client. @param {Tool[]} tools @returns {Promise<Tool[]>} */
+async function overMcp(tools) {
+  const url = new URL(await serveOverMcp(tools));
+  const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
+  const http = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
+  const client = new Client({ name: "reference", version: "1" });
+  await client.connect(new http.StreamableHTTPClientTransport(url));
+  return tools.map((tool) => ({
+    ...tool,
+    call: async (order) =>
+      JSON.stringify(await client.callTool({ name: tool.name, arguments: { order } })),
+  }));
 }
 
 /** @param {AgentRun} run @param {Thread} thread */

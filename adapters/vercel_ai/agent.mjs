@@ -4,10 +4,11 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createOpenAI } from "@ai-sdk/openai";
 import { ToolLoopAgent, tool } from "ai";
 import { finished, parked } from "#resume-conformance";
+import { serveOverMcp } from "#resume-conformance/mcp";
 import { orderSchema as inputSchema } from "#resume-conformance/zod";
 
 /** @import { ModelMessage } from "ai" */
-/** @import { AgentAdapter, AgentRun, Decision } from "#resume-conformance/types" */
+/** @import { AgentAdapter, AgentRun, Decision, Tool } from "#resume-conformance/types" */
 
 const LEFT_TO_APPLICATION =
   "the application stores the messages, and must add each answer only once";
@@ -15,7 +16,7 @@ const LEFT_TO_APPLICATION =
 /** @implements {AgentAdapter} */
 export default class AiSdkAgent {
   kind = "agent";
-  supports = ["streaming", "typed-state"];
+  supports = ["streaming", "typed-state", "mcp"];
   lacks = {
     "kill-in-step": "a ToolLoopAgent saves nothing, and the docs refer to WorkflowAgent for that",
     "edited-arguments": "a call can only be approved or denied",
@@ -54,9 +55,9 @@ export default class AiSdkAgent {
   }
 }
 
-/** @param {AgentRun} run */
-function build(run) {
-  const tools = run.tools.map(({ name, description, call }) => [
+/** @param {Tool[]} given */
+function inProcess(given) {
+  const tools = given.map(({ name, description, call }) => [
     name,
     tool({
       description,
@@ -64,10 +65,22 @@ function build(run) {
       execute: ({ order }, { toolCallId }) => call(order, toolCallId),
     }),
   ]);
+  return Object.fromEntries(tools);
+}
+
+/** @param {Tool[]} given */
+async function overMcp(given) {
+  const url = await serveOverMcp(given, "@ai-sdk/mcp");
+  const { createMCPClient } = await import("@ai-sdk/mcp");
+  return (await createMCPClient({ transport: { type: "http", url } })).tools();
+}
+
+/** @param {AgentRun} run */
+async function build(run) {
   const gated = run.tools.filter((each) => each.needsApproval);
   return new ToolLoopAgent({
     model: createOpenAI({ baseURL: run.modelUrl, apiKey: "none" }).chat("any"),
-    tools: Object.fromEntries(tools),
+    tools: run.mcp ? await overMcp(run.tools) : inProcess(run.tools),
     toolApproval: Object.fromEntries(
       gated.map(({ name }) => [name, /** @type {const} */ ("user-approval")]),
     ),
@@ -78,9 +91,8 @@ function build(run) {
 async function converse(run, message) {
   const file = `${run.store}/messages.json`;
   const messages = [...(existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : []), message];
-  const result = await build(run)[run.streaming ? "stream" : "generate"]({
-    messages,
-  });
+  const agent = await build(run);
+  const result = await agent[run.streaming ? "stream" : "generate"]({ messages });
   // A stream does not throw. It tells of an error in one of its parts.
   if ("stream" in result)
     for await (const part of result.stream) if (part.type === "error") throw part.error;

@@ -12,6 +12,7 @@ def resume_conformance_targets() -> list[Target]:
             "vercel_ai/agent.mjs",
             "ToolLoopAgent with toolApproval, and its messages in a file",
             ("ai@>=7.1.5", "@ai-sdk/openai", "zod"),
+            ["@ai-sdk/mcp"],
             kind="agent",
             calls={
                 "start": "agent.generate({ messages })",

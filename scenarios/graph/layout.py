@@ -92,6 +92,7 @@ def _agent(workflow: Workflow) -> Data:
     return {
         "message": agent.MESSAGE,
         "breakpoint": any(step.breakpoint for step in workflow.steps.values()),
+        "mcp": workflow.mcp,
         "tools": tools(False),
         role: second | {"tools": inner} if (inner := tools(True)) else None,
     }

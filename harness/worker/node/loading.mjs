@@ -7,6 +7,7 @@ import { AdapterMistake, adapterFiles, oneLine } from "./errors.mjs";
 const OURS = new Map(
   Object.entries({
     "#resume-conformance": "../../../adapters/node/api.mjs",
+    "#resume-conformance/mcp": "../../../adapters/node/mcp.mjs",
     "#resume-conformance/zod": "../../../adapters/node/zod.mjs",
   }),
 );

@@ -43,6 +43,7 @@ export interface Layout extends Pick<Run, "blocks" | "links" | "fields"> {
   agent?: {
     message: string;
     breakpoint: boolean;
+    mcp: boolean;
     tools: ToolInfo[];
     subAgent?: SubAgent<ToolInfo> | null;
     teammate?: SubAgent<ToolInfo> | null;

@@ -149,9 +149,8 @@ export class WorkerAgentRun extends WorkerRun {
   /** @param {Channel} channel @param {RunInfo} info */
   constructor(channel, info) {
     super(channel, info);
-    const { message, breakpoint, tools, subAgent, teammate } = /** @type {Required<Layout>} */ (
-      info.layout
-    ).agent;
+    const { message, breakpoint, mcp, tools, subAgent, teammate } =
+      /** @type {Required<Layout>} */ (info.layout).agent;
     /** @param {ToolInfo} tool @returns {Tool} */
     const callable = ({ result, ...tool }) => ({
       ...tool,
@@ -165,6 +164,7 @@ export class WorkerAgentRun extends WorkerRun {
     this.streaming = info.streaming;
     this.message = message;
     this.breakpoint = breakpoint;
+    this.mcp = mcp;
     this.tools = tools.map(callable);
     this.subAgent = subAgent ? { ...subAgent, tools: subAgent.tools.map(callable) } : null;
     this.teammate = teammate ? { ...teammate, tools: teammate.tools.map(callable) } : null;
