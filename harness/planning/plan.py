@@ -141,7 +141,12 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
     if savers:
         packages = packages_of(savers[0], python, config.deadline)
         targets = [replace(t, also_report=packages) if t in savers else t for t in targets]
-    hints = [] if patterns else _left_out(known.values(), targets, installed, config.thorough)
+    if patterns:
+        named = [t for t in known.values() if any(matches(pattern, t.id) for pattern in patterns)]
+        dropped = [t for t in named if t not in targets and (t.default or config.thorough)]
+        hints = _left_out(dropped, targets, installed, thorough=True)
+    else:
+        hints = _left_out(known.values(), targets, installed, config.thorough)
     if config.keep:
         _make_folder(Path(config.keep))
     against = others[0].id if others else ""

@@ -42,6 +42,25 @@ def test_without_a_fit_node_one_line_says_what_to_install(project, version):
     assert line.endswith("install Node 22.15 or newer")
 
 
+def test_a_glob_says_which_of_its_rows_need_a_newer_node(project):
+    plan = project("20.19.0", target=("*/agent",))
+    assert on_node(plan) == []
+    assert plan.notes[0] == (
+        "Rows in JavaScript were left out (langchain-js, mastra, vercel-ai); "
+        "Node 20.19.0 is too old: install Node 22.15 or newer"
+    )
+
+
+def test_a_frameworks_name_says_which_of_its_rows_lack_a_package(project):
+    plan = project("24.0.0", "@mastra/core", "@mastra/libsql", "zod", target=("mastra",))
+    assert on_node(plan) == ["mastra/workflow"]
+    assert "mastra/agent was left out; not installed: npm install @mastra/memory" in plan.notes
+
+
+def test_a_target_that_runs_gets_no_word_of_the_others(project):
+    assert project("20.19.0", target=("reference/sqlite",)).notes == ()
+
+
 def test_it_finds_the_frameworks_in_node_modules_and_names_what_one_lacks(project):
     plan = project("24.0.0", "@openai/agents", "zod", "@mastra/core")
     assert on_node(plan) == ["openai-agents-js/state"]
