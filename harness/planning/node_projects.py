@@ -28,8 +28,8 @@ def built_project(
     wanted = {npm_parts(requirement)[0]: "*" for requirement in needed} | pinned
 
     def build(folder: Path) -> None:
-        exact = {name: v for name, v in pinned.items() if EXACT_VERSION.fullmatch(v)}
-        last = day or max((release_days(name).get(v, "") for name, v in exact.items()), default="")
+        days = [_day_of(name, v, day) for name, v in pinned.items() if EXACT_VERSION.fullmatch(v)]
+        last = day or max(days, default="")
         folder.mkdir()
         (folder / "package.json").write_text(json.dumps({"private": True, "dependencies": wanted}))
         before = [f"--before={last}T23:59:59.999Z"] if last else []
@@ -39,6 +39,18 @@ def built_project(
     # A native module is built for one major release of Node.
     key = ["node", node.version.partition(".")[0], sorted(wanted.items()), day]
     return cached(key, pins, "node_modules", build, say)
+
+
+def _day_of(package: str, version: str, last_day: str) -> str:
+    """npm would blame a release that it cannot find on a conflict between the other packages."""
+    day = release_days(package).get(version)
+    if day is None:
+        fix = f"`npm view {package} versions` lists its releases."
+        raise InstallFailed(f"The registry has no {package} {version}. {fix}", True)
+    if last_day and day > last_day:
+        fix = "Give --exclude-newer a later day."
+        raise InstallFailed(f"{package} {version} came out on {day}, after {last_day}. {fix}", True)
+    return day
 
 
 def release_days(package: str) -> dict[str, str]:

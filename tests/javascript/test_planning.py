@@ -89,6 +89,23 @@ def test_what_cannot_run_is_refused_with_its_fix(project, monkeypatch, tmp_path,
         project("24.0.0", **options)
 
 
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"with_": ("npm:ai@7.0.9",)}, "^The registry has no ai 7.0.9. `npm view ai versions`"),
+        ({"with_": ("npm:ai@7.0.9",), "exclude_newer": "2026-06-01"}, "^The registry has no"),
+        ({"with_": ("npm:ai@7.0.0",), "exclude_newer": "2026-03-01"}, "came out on 2026-03-02"),
+    ],
+)
+def test_a_release_that_npm_cannot_have_is_named(project, monkeypatch, tmp_path, options, words):
+    view = {"versions": ["7.0.0"], "time": {"7.0.0": "2026-03-02T10:00:00Z"}}
+    (tmp_path / "npm").write_text(f"#!/bin/sh\necho '{json.dumps(view)}'")
+    (tmp_path / "npm").chmod(0o755)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with pytest.raises(InputError, match=words):
+        project("24.0.0", **options)
+
+
 def test_a_release_that_is_too_old_gets_npms_command():
     requires = ["npm:@mastra/core@>=1.55.0", "npm:zod"]
     assert too_old(requires, {"@mastra/core": "1.9.0"}).endswith("npm install @mastra/core@latest")
