@@ -52,6 +52,17 @@ def test_the_twin_of_the_reference_agent_passes(node):
             assert set(runner.run(twin, SCENARIOS[f"agent/{name}"]).verdicts.values()) == {"pass"}
 
 
+def test_without_the_mcp_packages_only_their_scenarios_are_unsupported(node, tmp_path):
+    twin = discover(None).targets["reference/agent-js"]
+    (zod := tmp_path / "node_modules" / "zod").mkdir(parents=True)
+    (zod / "index.js").touch()
+    with TrialRunner(Settings(project=tmp_path)) as runner:
+        assert set(runner.run(twin, SCENARIOS["agent/approve"]).verdicts.values()) == {"pass"}
+        trial = runner.run(twin, SCENARIOS["agent/mcp-approve"])
+    assert set(trial.verdicts.values()) == {"unsupported"}
+    assert set(trial.reasons.values()) == {"it needs @modelcontextprotocol/sdk from npm"}
+
+
 def test_a_kill_waits_for_a_write_in_the_background(trial):
     late = "await new Promise((done) => setTimeout(done, 100)); super.save(run, state);"
     watched = trial(f"save(run, state) {{ run.writing('save', async () => {{ {late} }}); }}")
