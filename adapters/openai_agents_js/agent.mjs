@@ -33,6 +33,7 @@ export default class OpenAIAgent {
     "named-start": "a run has no id, and the SDK's only local session is in memory",
     cancel: "the application chooses what to store of a run that was cancelled",
     fork: "the SDK keeps no earlier state to go back to",
+    "erase-store": "the application stores the RunState, and nothing looks for it by id",
     "repeated-replies": LEFT_TO_APPLICATION,
     "concurrent-replies": LEFT_TO_APPLICATION,
   };

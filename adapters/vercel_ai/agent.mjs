@@ -16,7 +16,7 @@ const LEFT_TO_APPLICATION =
 /** @implements {AgentAdapter} */
 export default class AiSdkAgent {
   kind = "agent";
-  supports = ["streaming", "typed-state", "mcp"];
+  supports = ["streaming", "typed-state", "retries", "mcp"];
   lacks = {
     "kill-in-step": "a ToolLoopAgent saves nothing, and the docs refer to WorkflowAgent for that",
     "edited-arguments": "a call can only be approved or denied",
@@ -26,7 +26,6 @@ export default class AiSdkAgent {
     cancel: "the application chooses what to store of a call that was cancelled",
     fork: "the SDK keeps no earlier state to go back to",
     handoff: "the SDK has no tool that hands a conversation over",
-    retries: "the SDK's only retries are those of its model client",
     "damage-store": "the application stores the messages",
     "erase-store": "the application stores the messages",
     "repeated-replies": LEFT_TO_APPLICATION,
@@ -81,6 +80,7 @@ async function build(run) {
   return new ToolLoopAgent({
     model: createOpenAI({ baseURL: run.modelUrl, apiKey: "none" }).chat("any"),
     tools: run.mcp ? await overMcp(run.tools) : inProcess(run.tools),
+    maxRetries: run.retries ? 3 : undefined,
     toolApproval: Object.fromEntries(
       gated.map(({ name }) => [name, /** @type {const} */ ("user-approval")]),
     ),
