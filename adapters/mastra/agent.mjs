@@ -9,7 +9,15 @@ import { serveOverMcp } from "#resume-conformance/mcp";
 import { orderSchema as inputSchema } from "#resume-conformance/zod";
 import { damageNewest, openStore } from "./store.mjs";
 
+/** @import { Config } from "@mastra/core" */
 /** @import { AgentAdapter, AgentRun, Damage, Decision, Tool } from "#resume-conformance/types" */
+
+export const lacks = {
+  "edited-arguments": "a call can only be approved or declined",
+  fork: "an agent's snapshot is deleted when its run ends",
+  handoff: "an agent delegates to others, and has no tool that hands a conversation over",
+  breakpoint: "a run pauses only for an approval, or where a tool calls `suspend`",
+};
 
 /** @implements {AgentAdapter} */
 export default class MastraAgent {
@@ -25,13 +33,11 @@ export default class MastraAgent {
     "retries",
     "mcp",
   ];
+  /** @type {Record<string, string>} */
   lacks = {
+    ...lacks,
     "kill-in-step":
-      "a plain Agent saves a run only when it pauses, and the docs refer to durable agents",
-    "edited-arguments": "a call can only be approved or declined",
-    fork: "an agent's snapshot is deleted when its run ends",
-    handoff: "an agent delegates to others, and has no tool that hands a conversation over",
-    breakpoint: "a run pauses only for an approval, or where a tool calls `suspend`",
+      "a plain Agent saves a run only when it pauses: see mastra/durable-agent and mastra/recover-resume",
   };
   /** @type {any} */
   agent;
@@ -43,7 +49,14 @@ export default class MastraAgent {
       ? { [sub.name]: await build(run, sub.name, sub.tools, { description: sub.description }) }
       : {};
     const main = await build(run, "main", run.tools, { agents, memory: new Memory() });
-    this.agent = new Mastra({ agents: { main }, storage: await openStore(run) }).getAgent("main");
+    const storage = await openStore(run);
+    this.mastra = new Mastra({ ...this.settings(main), storage });
+    this.agent = this.mastra.getAgent("main");
+  }
+
+  /** @param {Agent} main @returns {Config} */
+  settings(main) {
+    return { agents: { main } };
   }
 
   /** @param {AgentRun} run */
@@ -55,7 +68,12 @@ export default class MastraAgent {
   async sendMessage(run, text) {
     const options = { memory: { thread: run.id, resource: "user" }, abortSignal: run.signal };
     if (!run.streaming) return outcome(run, await this.agent.generate(text, options));
-    return outcome(run, await (await this.agent.stream(text, options)).getFullOutput());
+    return outcome(run, await (await this.stream(text, options)).getFullOutput());
+  }
+
+  /** @param {string} text @param {object} options */
+  stream(text, options) {
+    return this.agent.stream(text, options);
   }
 
   /** A run shows one waiting call at a time. @param {AgentRun} run @param {Decision[]} decisions */
@@ -115,7 +133,7 @@ async function build(run, id, given, more) {
 }
 
 /** @param {AgentRun} run @param {any} output */
-function outcome(run, { error, finishReason, suspendPayload, runId }) {
+export function outcome(run, { error, finishReason, suspendPayload, runId }) {
   if (error) throw error;
   // A run that is aborted ends with no error.
   run.signal.throwIfAborted();

@@ -87,8 +87,9 @@ AGENT = (
         faults=["*-then-message"],
         id="mastra-call-unsaved",
         title="A crash in a tool leaves no trace of its call",
-        explanation="""A plain `Agent`'s memory does not have a tool call while that tool runs. When
-        the user writes again after a crash, the model calls it again, with a new id.""",
+        explanation="""An agent's memory does not have a tool call while that tool runs. When the
+        user writes again after a crash, the model calls it again, with a new id. A durable agent
+        does the same, if the message comes before its recovery.""",
         example="agent/new-message",
         reproduction=_AGENT,
     ),
@@ -101,6 +102,37 @@ AGENT = (
         explanation="""When the model runs out of tokens inside a tool call, the call is dropped and
         nothing throws. Only `finishReason` tells this end from a complete one.""",
         example="agent/token-limit",
+        reproduction=_AGENT,
+    ),
+)
+
+DURABLE_AGENT = (
+    *AGENT,
+    Known(
+        ["CO"],
+        "Hold a lock on the runId, and approve only a toolCallId that listSuspendedRuns shows.",
+        codes=["answer-strayed"],
+        id="mastra-durable-yes-strays",
+        title="A durable agent takes a repeated yes for the next call",
+        explanation="""The yes names its `toolCallId`. If that call waits no more, a plain `Agent`
+        refuses it, and a durable one approves whichever call of the run waits by then.""",
+        example="agent/stale-reply",
+        reproduction=_AGENT,
+    ),
+)
+
+RECOVER_RESUME = (
+    *AGENT,
+    Known(
+        ["PC", "EO"],
+        "Send the toolCallId as an idempotency key, or use a durable agent.",
+        codes=["step-repeated", "call-repeated"],
+        announced="https://mastra.ai/docs/agents/human-in-the-loop",
+        id="mastra-recover-resume-repeats",
+        title="recoverResume runs an approved call again, though it has returned",
+        explanation="""A plain `Agent` saves nothing between an answer and the run's next pause or
+        end. So the recovery begins at the answer, however far the run had got.""",
+        example="agent/kill-after-send",
         reproduction=_AGENT,
     ),
 )

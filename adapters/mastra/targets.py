@@ -1,5 +1,7 @@
 """Mastra's rows of the matrix."""
 
+from typing import Any
+
 from resume_conformance import Target
 from resume_conformance.adapters.mastra import known_issues
 from resume_conformance.adapters.node_target import node_target
@@ -28,17 +30,48 @@ def resume_conformance_targets() -> list[Target]:
             ),
             env=_SHORT_LEASE,
         ),
-        node_target(
-            "mastra/agent",
-            "mastra/agent.mjs",
+        _agent(
+            "agent",
             "An Agent with requireApproval tools, and Memory on LibSQLStore",
-            (*_PACKAGES, "@mastra/memory"),
-            ["@mastra/mcp"],
-            kind="agent",
-            calls={
-                "start": "agent.generate(message, { memory })",
-                "reply": "agent.approveToolCallGenerate({ runId, toolCallId }), or decline",
-            },
             known=known_issues.AGENT,
         ),
+        _agent(
+            "durable-agent",
+            'That Agent in createDurableAgent, with durableAgents: "auto" and a lease of 3 s',
+            recover="agent.listActiveRuns({ threadId }), then agent.recover(runId)",
+            known=known_issues.DURABLE_AGENT,
+            user_must=(
+                "Call recover() again after DURABLE_AGENT_RUN_ACTIVE, once the lease has ended.",
+                "On SIGTERM call mastra.shutdown(): a run that is aborted cannot be recovered.",
+            ),
+            env=_SHORT_LEASE,
+        ),
+        _agent(
+            "recover-resume",
+            "The plain Agent, with recoverResume after a crash that follows an answer",
+            recover="agent.recoverResume({ runId })",
+            known=known_issues.RECOVER_RESUME,
+            user_must=(
+                "Keep the runId, and call recoverResume until the lease of 60 s has ended.",
+            ),
+            default=False,
+        ),
     ]
+
+
+def _agent(name: str, summary: str, recover: str = "", **details: Any) -> Target:
+    calls = {
+        "start": "agent.generate(message, { memory })",
+        "recover": recover,
+        "reply": "agent.approveToolCallGenerate({ runId, toolCallId }), or decline",
+    }
+    return node_target(
+        f"mastra/{name}",
+        f"mastra/{name.replace('-', '_')}.mjs",
+        summary,
+        (*_PACKAGES, "@mastra/memory"),
+        ["@mastra/mcp"],
+        kind="agent",
+        calls={operation: call for operation, call in calls.items() if call},
+        **details,
+    )
