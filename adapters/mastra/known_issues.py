@@ -131,8 +131,8 @@ RECOVER_RESUME = (
         id="mastra-recover-resume-repeats",
         title="recoverResume runs an approved call again, though it has returned",
         explanation="""A plain `Agent` saves nothing between an answer and the run's next pause or
-        end. So the recovery begins at the answer, however far the run had got.""",
-        example="agent/kill-after-send",
+        end. So the recovery begins at the answer, however far the run had got. To see it, run
+        `agent/kill-after-send` on `mastra/recover-resume`, which takes over a minute.""",
         reproduction=_AGENT,
     ),
 )

@@ -232,7 +232,8 @@ def _left_out(
             dict.fromkeys(t.id if t.framework in present else t.framework for t in far)
         )
         hints[""] = f"Rows in JavaScript were left out ({names}); {fix}"
-    known = [t for t in known if t not in far]
+    absent = {t.framework for t in far} - present
+    known = [t for t in known if t not in far and not (t.on_node and t.framework in absent)]
     for target in known:
         usual = target.default and target.framework not in present
         wanted = usual or thorough

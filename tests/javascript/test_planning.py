@@ -64,7 +64,7 @@ def test_a_target_that_runs_gets_no_word_of_the_others(project):
 def test_it_finds_the_frameworks_in_node_modules_and_names_what_one_lacks(project):
     plan = project("24.0.0", "@openai/agents", "zod", "@mastra/core")
     assert on_node(plan) == ["openai-agents-js/state"]
-    (line,) = (note for note in plan.notes if "mastra" in note)
+    (line,) = (note for note in plan.notes if note.startswith("mastra"))
     assert "npm install @mastra/libsql" in line
 
 
