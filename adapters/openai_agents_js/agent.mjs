@@ -1,13 +1,13 @@
 // The OpenAI Agents SDK for JavaScript, with its `RunState` in a file while it waits.
 
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import * as sdk from "@openai/agents";
 import {
   Agent,
   getAllMcpTools,
   MCPServerStreamableHttp,
   OpenAIProvider,
   RunState,
-  retryPolicies,
   run as runAgent,
   setDefaultModelProvider,
   tool,
@@ -34,6 +34,7 @@ export default class OpenAIAgent {
     cancel: "the application chooses what to store of a run that was cancelled",
     fork: "the SDK keeps no earlier state to go back to",
     "erase-store": "the application stores the RunState, and nothing looks for it by id",
+    ...("retryPolicies" in sdk ? {} : { retries: "this release has no `retryPolicies`" }),
     "repeated-replies": LEFT_TO_APPLICATION,
     "concurrent-replies": LEFT_TO_APPLICATION,
   };
@@ -88,7 +89,7 @@ function asTool({ name, description, needsApproval, call }) {
 
 /** `mcpServers` has no setting for approvals, so they are put on its tools. @param {Tool[]} given */
 async function overMcp(given) {
-  const url = await serveOverMcp(given, "@modelcontextprotocol/client");
+  const url = await serveOverMcp(given);
   const server = new MCPServerStreamableHttp({ name: "orders", url });
   await server.connect();
   return (await getAllMcpTools([server])).map((found) => {
@@ -99,7 +100,7 @@ async function overMcp(given) {
 
 /** @param {AgentRun} run */
 async function build(run) {
-  const policy = retryPolicies.providerSuggested();
+  const policy = sdk.retryPolicies?.providerSuggested();
   const modelSettings = run.retries
     ? { retry: { maxRetries: 3, backoff: { initialDelayMs: 0 }, policy } }
     : {};

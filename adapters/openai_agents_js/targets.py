@@ -11,7 +11,7 @@ def resume_conformance_targets() -> list[Target]:
             "openai-agents-js/state",
             "openai_agents_js/agent.mjs",
             "An Agent with needsApproval tools, and its RunState in a file",
-            ("@openai/agents@>=0.20.0", "zod"),
+            ("@openai/agents@>=0.3.7", "zod"),
             ["openai"],
             kind="agent",
             calls={

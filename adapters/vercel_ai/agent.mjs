@@ -3,6 +3,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createOpenAI } from "@ai-sdk/openai";
 import { ToolLoopAgent, tool } from "ai";
+import manifest from "ai/package.json" with { type: "json" };
 import { finished, parked } from "#resume-conformance";
 import { serveOverMcp } from "#resume-conformance/mcp";
 import { orderSchema as inputSchema } from "#resume-conformance/zod";
@@ -10,6 +11,8 @@ import { orderSchema as inputSchema } from "#resume-conformance/zod";
 /** @import { ModelMessage } from "ai" */
 /** @import { AgentAdapter, AgentRun, Decision, Tool } from "#resume-conformance/types" */
 
+// Version 7 brought `toolApproval` and `responseMessages`.
+const BEFORE_7 = Number.parseInt(manifest.version, 10) < 7;
 const LEFT_TO_APPLICATION =
   "the application stores the messages, and must add each answer only once";
 
@@ -77,9 +80,11 @@ async function overMcp(given) {
 /** @param {AgentRun} run */
 async function build(run) {
   const gated = run.tools.filter((each) => each.needsApproval);
+  const tools = run.mcp ? await overMcp(run.tools) : inProcess(run.tools);
+  if (BEFORE_7) for (const { name } of gated) tools[name].needsApproval = true;
   return new ToolLoopAgent({
     model: createOpenAI({ baseURL: run.modelUrl, apiKey: "none" }).chat("any"),
-    tools: run.mcp ? await overMcp(run.tools) : inProcess(run.tools),
+    tools,
     maxRetries: run.retries ? 3 : undefined,
     toolApproval: Object.fromEntries(
       gated.map(({ name }) => [name, /** @type {const} */ ("user-approval")]),
@@ -94,9 +99,10 @@ async function converse(run, message) {
   const agent = await build(run);
   const result = await agent[run.streaming ? "stream" : "generate"]({ messages });
   // A stream does not throw. It tells of an error in one of its parts.
-  if ("stream" in result)
-    for await (const part of result.stream) if (part.type === "error") throw part.error;
-  writeFileSync(file, JSON.stringify([...messages, ...(await result.responseMessages)]));
+  if ("fullStream" in result)
+    for await (const part of result.fullStream) if (part.type === "error") throw part.error;
+  const added = BEFORE_7 ? (await result.response).messages : await result.responseMessages;
+  writeFileSync(file, JSON.stringify([...messages, ...added]));
   const asked = (await result.content)
     .filter((part) => part.type === "tool-approval-request")
     .map(({ toolCall, approvalId }) => ({

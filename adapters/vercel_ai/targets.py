@@ -11,7 +11,7 @@ def resume_conformance_targets() -> list[Target]:
             "vercel-ai/agent",
             "vercel_ai/agent.mjs",
             "ToolLoopAgent with toolApproval, and its messages in a file",
-            ("ai@>=7.1.5", "@ai-sdk/openai", "zod"),
+            ("ai@>=6.0.3", "@ai-sdk/openai", "zod"),
             ["@ai-sdk/mcp"],
             kind="agent",
             calls={
