@@ -11,7 +11,8 @@ import MastraAgent, { lacks, outcome } from "./agent.mjs";
 /** @implements {AgentAdapter} */
 export default class DurableAgent extends MastraAgent {
   lacks = lacks;
-  recoveryDelay = Number(process.env.MASTRA_AGENT_THREAD_LEASE_TTL_MS) / 1000;
+  // The default lease. On a busy machine, a live run would lose a shorter one.
+  recoveryDelay = 15;
 
   /** @param {Agent} agent @returns {Config} */
   settings(agent) {

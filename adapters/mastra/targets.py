@@ -37,14 +37,13 @@ def resume_conformance_targets() -> list[Target]:
         ),
         _agent(
             "durable-agent",
-            'That Agent in createDurableAgent, with durableAgents: "auto" and a lease of 3 s',
+            'That Agent in createDurableAgent, with durableAgents: "auto"',
             recover="agent.listActiveRuns({ threadId }), then agent.recover(runId)",
             known=known_issues.DURABLE_AGENT,
             user_must=(
                 "Call recover() again after DURABLE_AGENT_RUN_ACTIVE, once the lease has ended.",
                 "On SIGTERM call mastra.shutdown(): a run that is aborted cannot be recovered.",
             ),
-            env=_SHORT_LEASE,
         ),
         _agent(
             "recover-resume",
