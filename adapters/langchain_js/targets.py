@@ -12,7 +12,7 @@ def resume_conformance_targets() -> list[Target]:
             "langchain-js/agent",
             "langchain_js/agent.mjs",
             "createAgent with humanInTheLoopMiddleware on SqliteSaver, with default settings",
-            ("langchain@>=1.6.7", "@langchain/openai", "@langchain/langgraph", *SAVER),
+            ("langchain@>=1.2.3", "@langchain/openai", "@langchain/langgraph", *SAVER),
             ["@langchain/mcp-adapters"],
             kind="agent",
             calls={
