@@ -141,7 +141,12 @@ def make_plan(config: Config, plugins: Iterable[object] = (), say: Echo = print)
     if savers:
         packages = packages_of(savers[0], python, config.deadline)
         targets = [replace(t, also_report=packages) if t in savers else t for t in targets]
-    hints = [] if patterns else _left_out(known.values(), targets, installed, config.thorough)
+    if patterns:
+        named = [t for t in known.values() if any(matches(pattern, t.id) for pattern in patterns)]
+        dropped = [t for t in named if t not in targets and (t.default or config.thorough)]
+        hints = _left_out(dropped, targets, installed, thorough=True)
+    else:
+        hints = _left_out(known.values(), targets, installed, config.thorough)
     if config.keep:
         _make_folder(Path(config.keep))
     against = others[0].id if others else ""
@@ -227,7 +232,8 @@ def _left_out(
             dict.fromkeys(t.id if t.framework in present else t.framework for t in far)
         )
         hints[""] = f"Rows in JavaScript were left out ({names}); {fix}"
-    known = [t for t in known if t not in far]
+    absent = {t.framework for t in far} - present
+    known = [t for t in known if t not in far and not (t.on_node and t.framework in absent)]
     for target in known:
         usual = target.default and target.framework not in present
         wanted = usual or thorough

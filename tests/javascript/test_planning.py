@@ -42,10 +42,29 @@ def test_without_a_fit_node_one_line_says_what_to_install(project, version):
     assert line.endswith("install Node 22.15 or newer")
 
 
+def test_a_glob_says_which_of_its_rows_need_a_newer_node(project):
+    plan = project("20.19.0", target=("*/agent",))
+    assert on_node(plan) == []
+    assert plan.notes[0] == (
+        "Rows in JavaScript were left out (langchain-js, mastra, vercel-ai); "
+        "Node 20.19.0 is too old: install Node 22.15 or newer"
+    )
+
+
+def test_a_frameworks_name_says_which_of_its_rows_lack_a_package(project):
+    plan = project("24.0.0", "@mastra/core", "@mastra/libsql", "zod", target=("mastra",))
+    assert on_node(plan) == ["mastra/workflow"]
+    assert "mastra/agent was left out; not installed: npm install @mastra/memory" in plan.notes
+
+
+def test_a_target_that_runs_gets_no_word_of_the_others(project):
+    assert project("20.19.0", target=("reference/sqlite",)).notes == ()
+
+
 def test_it_finds_the_frameworks_in_node_modules_and_names_what_one_lacks(project):
     plan = project("24.0.0", "@openai/agents", "zod", "@mastra/core")
     assert on_node(plan) == ["openai-agents-js/state"]
-    (line,) = (note for note in plan.notes if "mastra" in note)
+    (line,) = (note for note in plan.notes if note.startswith("mastra"))
     assert "npm install @mastra/libsql" in line
 
 
@@ -65,6 +84,23 @@ def test_it_finds_the_frameworks_in_node_modules_and_names_what_one_lacks(projec
     ],
 )
 def test_what_cannot_run_is_refused_with_its_fix(project, monkeypatch, tmp_path, options, words):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with pytest.raises(InputError, match=words):
+        project("24.0.0", **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"with_": ("npm:ai@7.0.9",)}, "^The registry has no ai 7.0.9. `npm view ai versions`"),
+        ({"with_": ("npm:ai@7.0.9",), "exclude_newer": "2026-06-01"}, "^The registry has no"),
+        ({"with_": ("npm:ai@7.0.0",), "exclude_newer": "2026-03-01"}, "came out on 2026-03-02"),
+    ],
+)
+def test_a_release_that_npm_cannot_have_is_named(project, monkeypatch, tmp_path, options, words):
+    view = {"versions": ["7.0.0"], "time": {"7.0.0": "2026-03-02T10:00:00Z"}}
+    (tmp_path / "npm").write_text(f"#!/bin/sh\necho '{json.dumps(view)}'")
+    (tmp_path / "npm").chmod(0o755)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     with pytest.raises(InputError, match=words):
         project("24.0.0", **options)
