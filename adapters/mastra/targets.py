@@ -44,6 +44,7 @@ def resume_conformance_targets() -> list[Target]:
                 "Call recover() again after DURABLE_AGENT_RUN_ACTIVE, once the lease has ended.",
                 "On SIGTERM call mastra.shutdown(): a run that is aborted cannot be recovered.",
             ),
+            default=False,
         ),
         _agent(
             "recover-resume",
