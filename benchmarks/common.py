@@ -1,15 +1,18 @@
 """What the benchmarks share."""
 
+import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from resume_conformance.adapters.target import Target
 from resume_conformance.harness.planning.discovery import discover
@@ -17,6 +20,7 @@ from resume_conformance.harness.worker.process_tree import family_of
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "resume_conformance.harness.cli.main"]
+BASE = "0049a68"
 
 
 def target(id_: str) -> Target:
@@ -34,6 +38,23 @@ def run_quietly(words: list[str], folder: str, env: Mapping[str, str] | None = N
     # pytest's 5 means that there was no test.
     if done.returncode not in (0, 5):
         sys.exit(f"{' '.join(words)} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+
+
+def unpacked_base(folder: Path) -> Path:
+    """The commit that speeds are compared with. To run it, put its `.src` on PYTHONPATH."""
+    (base := folder / BASE).mkdir(exist_ok=True)
+    unpack = f"git archive {BASE} | tar -xC {shlex.quote(str(base))}"
+    subprocess.run(unpack, shell=True, cwd=ROOT, check=True)
+    run_quietly([sys.executable, "-m", "compileall", "-q", "."], str(base))
+    return base
+
+
+def flags(name: str, values: Sequence[str]) -> list[str]:
+    return [word for value in values for word in (name, value)]
+
+
+def trials_in(report: Path) -> list[dict[str, Any]]:
+    return list(json.loads((report / "results.json").read_bytes())["trials"])
 
 
 @dataclass(frozen=True)

@@ -5,22 +5,28 @@ its points, and with every fault. `warm` compares a command's point with the fix
 compares a loop of 100 calls with one of 10.
 """
 
-import json
 import os
 import shlex
-import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Any
 
-from common import COMMAND, ROOT, cost_of, run_quietly, seconds
+from common import (
+    BASE,
+    COMMAND,
+    ROOT,
+    cost_of,
+    flags,
+    run_quietly,
+    seconds,
+    trials_in,
+    unpacked_base,
+)
 
-BASE = "0049a68"
 SWEEP = [*COMMAND, "sweep"]
 KILLS = ["*/before", "*/after"]
 FIXTURE = f"""
@@ -52,12 +58,7 @@ def refunds(folder: Path) -> bool:
 
 
 def beside_the_base(example: str, folder: Path, least: float) -> bool:
-    base = folder / BASE
-    base.mkdir(exist_ok=True)
-    subprocess.run(
-        f"git archive {BASE} | tar -xC {shlex.quote(str(base))}", shell=True, cwd=ROOT, check=True
-    )
-    run_quietly([sys.executable, "-m", "compileall", "-q", "."], str(base))
+    base = unpacked_base(folder)
 
     def swept(root: Path, *more: str) -> tuple[float, list[str]]:
         words = [*SWEEP, "--config", "sweep.toml", "--out", str(out := folder / "report"), *more]
@@ -119,14 +120,6 @@ def database() -> Iterator[None]:
         yield
     finally:
         run_quietly(["sh", "db.sh", "down"], example)
-
-
-def flags(name: str, values: Sequence[str]) -> list[str]:
-    return [word for value in values for word in (name, value)]
-
-
-def trials_in(report: Path) -> list[dict[str, Any]]:
-    return list(json.loads((report / "results.json").read_bytes())["trials"])
 
 
 def main() -> int:

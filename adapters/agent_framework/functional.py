@@ -1,8 +1,9 @@
 """A workflow as a `@workflow` function, which saves a checkpoint after each `@step`."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 from typing import Any
 
 from agent_framework import RunContext
@@ -57,10 +58,34 @@ def _request_id(prompt: str) -> str:
     return f"{asked.question}:{asked.round}"
 
 
+class _LastAsksFirst:
+    """Of branches that ask, chance would pick which gets to its question first. Here it is the
+    last one, since that is the order in which the framework drops an answer."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._ahead: dict[str, str] = {}
+        self._arrived = defaultdict[str, asyncio.Event](asyncio.Event)
+
+    def line_up(self, branches: list[list[Link]]) -> None:
+        firsts = (first.name for first, *_ in branches)
+        self._ahead |= pairwise(name for name in firsts if self._run.steps()[name].asks)
+
+    async def wait(self, name: str) -> None:
+        if name in self._ahead:
+            await self._arrived[self._ahead[name]].wait()
+
+    def arrive(self, name: str) -> None:
+        self._arrived[name].set()
+
+
 def _workflow(run: Run, storage: Storage) -> Any:
+    order = _LastAsksFirst(run)
+
     # A step that closes over variables needs a key to be replayed.
     @releases.keyed_step(lambda name, visit, state: f"{name}:{visit}")
     async def body(name: str, visit: int, state: Fields) -> Fields:
+        await order.wait(name)
         return await run.astep(run.steps()[name], state)
 
     # Checkpoints hold the results of steps, and no answer that the workflow took by itself.
@@ -72,7 +97,10 @@ def _workflow(run: Run, storage: Storage) -> Any:
         state, visits = dict(given), Counter[str]()
         while link:
             visits[link.name] += 1
-            state |= await body(link.name, visits[link.name], dict(state))
+            try:
+                state |= await body(link.name, visits[link.name], dict(state))
+            finally:
+                order.arrive(link.name)
             node = run.steps()[link.name]
             if node.at_once:
                 answers = await asyncio.gather(*(ask(run.prompt(q, state)) for q in node.asks))
@@ -80,7 +108,8 @@ def _workflow(run: Run, storage: Storage) -> Any:
                 answers = [await ask(run.prompt(question, state)) for question in node.asks]
             for question, answer in zip(node.asks, answers, strict=True):
                 state |= run.answered(question, answer)
-            ends = await asyncio.gather(*(follow(first, state) for first, *_ in run.branches(link)))
+            order.line_up(branches := run.branches(link))
+            ends = await asyncio.gather(*(follow(first, state) for first, *_ in branches))
             state |= run.merged(state, ends)
             link = run.after(link, state)
         return state

@@ -92,6 +92,19 @@ _KEYS_BECOME_TEXT = Known(
     example="values/nested-containers",
     reproduction=f"{_SCRIPTS}keys_become_text.py",
 )
+_ANSWER_DROPPED = Known(
+    ["CO", "LV"],
+    "Ask after the branches have joined, and not inside them.",
+    codes=["still-waiting", "answer-lost"],
+    shapes=["parallel-questions"],
+    id="agent-framework-branch-answer-dropped",
+    title="In a `@workflow`, one branch's question drops another's answer",
+    explanation="""A pause ends the branches that have not yet asked. When the run goes on, an
+    earlier branch gets to its question first, and pauses the run before the later one has taken
+    its answer. That question is then asked again.""",
+    example="parallel-questions/reply",
+    reproduction=f"{_SCRIPTS}functional_answer_dropped.py",
+)
 
 FILE = (RACING, _WRITE_FAILS, _SUPERSTEP, _STATELESS, *fixed_issues.WORKFLOW)
-FUNCTIONAL = (RACING, _NO_STEP_RESULTS, _KEYS_BECOME_TEXT)
+FUNCTIONAL = (RACING, _NO_STEP_RESULTS, _KEYS_BECOME_TEXT, _ANSWER_DROPPED)
