@@ -270,6 +270,7 @@ class Adapter:
 def _filled(store: Path, methods: str) -> Path:
     if not any(path.is_file() for path in store.rglob("*")):
         raise Unsupported(
-            f"nothing is stored in the run's folder; for a store elsewhere, implement {methods}"
+            "nothing is stored in the run's folder. Either the framework had saved nothing yet, "
+            f"or its store is elsewhere: then implement {methods}"
         )
     return store

@@ -95,7 +95,10 @@ class Spawned(TypedEvent, tag="spawn"):
 
 
 class Entered(TypedEvent, tag="enter", kw_only=True):
+    """`missed_message` marks a model's turn whose request lacks the user's new message."""
+
     state: dict[str, Any]
+    missed_message: bool = False
 
 
 class Returned(TypedEvent, tag="return"):

@@ -115,6 +115,16 @@ class AgentForkIgnore(Agent):
         return self.thread.branch
 
 
+class AgentForkStays(Agent):
+    def fork(self, run: Any, asked: Any) -> Outcome:
+        return self.recover(run)
+
+
+class AgentDropsMessage(Agent):
+    def send_message(self, run: Any, text: str) -> Outcome:
+        return self.recover(run)
+
+
 class AgentUnchecked(Agent):
     def is_valid(self, order: object) -> bool:
         return True

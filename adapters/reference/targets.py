@@ -326,6 +326,16 @@ CONTROLS = (
         {"agent/fork": ("FD fork-answer-ignored",)},
     ),
     Control(
+        "agent-fork-stays",
+        "A fork leaves the run at its end.",
+        {"agent/fork": ("FD fork-not-taken-back",)},
+    ),
+    Control(
+        "agent-drops-message",
+        "Goes on with the run, and drops the user's new message.",
+        {"agent/new-message": ("LV false-finish",)},
+    ),
+    Control(
         "agent-unchecked",
         "Runs a tool on arguments of the wrong type.",
         {"agent/invalid-arguments": ("CV invalid-seen",)},

@@ -1,10 +1,10 @@
-"""The rules that only an agent's run has. The checkers of PC, EO, FD and CO include them."""
+"""The rules that only an agent's run has. The checkers of PC, EO, FD, CO and LV include them."""
 
 from collections.abc import Iterator
 
 from resume_conformance.harness.checkers.judgement import finding, violation
 from resume_conformance.harness.checkers.trace import Fork, Trace
-from resume_conformance.reports.history import Entered, Returned, Spawned
+from resume_conformance.reports.history import Ended, Entered, Returned, Spawned
 from resume_conformance.reports.results import Finding
 from resume_conformance.scenarios.graph.agent import EDITED, SUCCEEDED
 from resume_conformance.scenarios.graph.state import TOKEN, Prompt
@@ -37,14 +37,39 @@ def ignored_no(fork: Fork, call: str) -> Iterator[Finding]:
     """A fork asks again. After its no, the tool does not run, nor is the model told that it did."""
     opening = f"a fork from {call}"
     asked = any(isinstance(event, Spawned) and event.decisions for event in fork.events)
+    entries = [event for event in fork.events if isinstance(event, Entered)]
+    for entry in (entry for entry in entries if entry.step == call):
+        message = f"{opening} had no yes, but {call} ran"
+        yield finding("fork-answer-ignored", message, fork.spawn.seq, entry.seq)
+        return
     if not asked and fork.end.status == "finished":
         message = f"{opening} finished without asking again"
-        yield finding("fork-answer-ignored", message, fork.spawn.seq, fork.end.seq)
-    for entry in (event for event in fork.events if isinstance(event, Entered)):
-        if entry.step == call or entry.state.get(call) == SUCCEEDED:
-            harm = "ran" if entry.step == call else "kept its result from the first branch"
-            message = f"{opening} had no yes, but {call} {harm}"
-            yield finding("fork-answer-ignored", message, fork.spawn.seq, entry.seq)
+        yield finding("fork-not-taken-back", message, fork.spawn.seq, fork.end.seq)
+    for entry in (entry for entry in entries if entry.state.get(call) == SUCCEEDED):
+        message = f"{opening} had no yes, but {call} kept its result from the first branch"
+        yield finding("fork-not-taken-back", message, fork.spawn.seq, entry.seq)
+
+
+def invented_results(trace: Trace) -> Iterator[Finding]:
+    """The model is never told that a call succeeded which was never entered."""
+    entered: set[str] = set()
+    for entry in trace.of(Entered):
+        entered.add(entry.step)
+        for call in entry.state.keys() & trace.workflow.askers.keys() - entered:
+            if entry.state[call] == SUCCEEDED:
+                what = f"{call} never ran, but the model was told that it did"
+                yield violation(trace, "answer-replaced", what, entry)
+
+
+def ignored_message(trace: Trace) -> Iterator[Finding]:
+    """A process that takes a new message, and reports no error, has shown it to the model."""
+    for spawn in (spawn for spawn in trace.of(Spawned) if spawn.role == "message"):
+        names = {turn.name for turn in trace.workflow.turns}
+        turns = [e for e in trace.of(Entered) if e.seq > spawn.seq and e.step in names]
+        ends = [end for end in trace.of(Ended) if end.seq > spawn.seq]
+        if ends and ends[0].status == "finished" and all(e.missed_message for e in turns):
+            what = "the run claimed success, but the model never saw the new message"
+            yield violation(trace, "false-finish", what, spawn, ends[0])
 
 
 def invented_arguments(trace: Trace) -> Iterator[Finding]:
@@ -53,7 +78,7 @@ def invented_arguments(trace: Trace) -> Iterator[Finding]:
     given = {e.update.get(TOKEN) for e in trace.of(Returned) if e.step in turns}
     for entry in (e for e in trace.of(Entered) if turns and e.step not in turns):
         if str(entry.state.get(TOKEN, "")).removesuffix(EDITED) not in given:
-            what = f"{entry.step} ran with arguments that the model never finished giving"
+            what = f"{entry.step} ran with arguments that no finished answer of the model gave"
             yield violation(trace, "arguments-broken", what, entry)
 
 

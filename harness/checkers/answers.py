@@ -7,7 +7,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from resume_conformance.harness.checkers.agents import lost_results, wrong_approvals
+from resume_conformance.harness.checkers.agents import (
+    invented_results,
+    lost_results,
+    wrong_approvals,
+)
 from resume_conformance.harness.checkers.judgement import (
     Judgement,
     conclude,
@@ -22,11 +26,13 @@ from resume_conformance.reports.history import (
     Ended,
     Entered,
     Reported,
+    Returned,
     Spawned,
     Stopped,
     TypedEvent,
 )
 from resume_conformance.reports.results import Finding
+from resume_conformance.scenarios.faults import DAMAGES
 from resume_conformance.scenarios.graph.links import Visit, route
 from resume_conformance.scenarios.graph.state import TOKEN, Prompt, answer_field
 
@@ -40,6 +46,7 @@ def consume_once(trace: Trace, unharmed: Trace | None) -> Judgement:
     It is judged on entries, since the key would hide a double consumption."""
     if trace.workflow.turns:
         wrong = [*wrong_approvals(trace), *lost_results(trace, contested=True)]
+        wrong += invented_results(trace)
     else:
         wrong = list(_wrong_entries(trace))
     findings = [*wrong, *_consumed_twice(trace), *_lost_answers(trace)]
@@ -47,11 +54,11 @@ def consume_once(trace: Trace, unharmed: Trace | None) -> Judgement:
 
 
 def _untested(trace: Trace, unharmed: Trace | None) -> str:
-    if not trace.faults("erase"):
+    if not (trace.faults("erase") or (trace.faults(*DAMAGES) and refused(trace.end))):
         gated = any(_gates(trace, entry) for entry in trace.of(Entered))
         gated |= any(False in spawn.decisions.values() for spawn in trace.of(Spawned))
         return unfinished(trace) or ("" if gated else "no step after a question was entered")
-    # With the store gone, it is enough that the answer set nothing going.
+    # With the store gone or damaged, it is enough that the answer set nothing going.
     if refused(trace.end):
         sound = unharmed and finished_correctly(unharmed)
         return "" if sound else "an answer fails even with the store in place"
@@ -112,11 +119,22 @@ def _consumed_twice(trace: Trace) -> Iterator[Finding]:
         extra = [
             entry
             for earlier, entry in pairwise(entries)
-            if entry.seq in trace.contested and not _left_in_doubt(trace, earlier, entry)
+            if (entry.seq in trace.contested and not _left_in_doubt(trace, earlier, entry))
+            or _for_no_reason(trace, earlier, entry)
         ]
         if extra:
             what = f"one question let {step} run {len(extra) + 1} times"
             yield violation(trace, "consumed-twice", what, entries[0], *extra)
+
+
+def _for_no_reason(trace: Trace, entry: Entered, again: Entered) -> bool:
+    """Whether one process entered a step again after it had returned, with no fault so far."""
+    returns = (e for e in trace.of(Returned) if entry.seq < e.seq < again.seq)
+    return (
+        entry.process == again.process
+        and any(visit(each) == visit(entry) for each in returns)
+        and not any(strike.seq < again.seq for strike in trace.strikes)
+    )
 
 
 def _left_in_doubt(trace: Trace, entry: Entered, again: TypedEvent) -> bool:

@@ -35,10 +35,10 @@ def wrong_clean_run(history: Sequence[Event]) -> str:
             "Wire each node once, in the order of run.links()."
         )
     for finding in lost_state(trace):
-        return (
-            f"in {opening}, {finding.message}. "
-            "Merge what run.step returns into the state, and pass that state to the next step."
-        )
+        fix = "Merge what run.step returns into the state, and pass that state to the next step."
+        if trace.workflow.turns:
+            fix = "Return the text of tool.call() from the framework's tool."
+        return f"in {opening}, {finding.message}. {fix}"
     if not finished_correctly(trace):
         return f"{opening} gave an incomplete result. Return Finished(the whole final state)."
     return ""

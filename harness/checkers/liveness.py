@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from resume_conformance.harness.checkers.agents import ignored_message
 from resume_conformance.harness.checkers.effects import expected_visits, missing_effects
 from resume_conformance.harness.checkers.judgement import (
     Judgement,
@@ -32,7 +33,7 @@ from resume_conformance.scenarios.graph.state import TOKEN, VALUE, Prompt, mark_
 def liveness(trace: Trace, unharmed: Trace | None) -> Judgement:
     """The run reaches a lawful end: a correct finish, or a loud refusal where the scenario has
     given cause for one. This guards the other six, since refusing everything breaks none."""
-    findings = list(_unlawful_end(trace, unharmed))
+    findings = [*_unlawful_end(trace, unharmed), *ignored_message(trace)]
     # Recovering or starting a finished run may be refused, but it must not hang or reopen the run.
     may_refuse = not trace.faults("message-after-end")
     for again in trace.of(Ended)[1:]:

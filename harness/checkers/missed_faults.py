@@ -14,8 +14,8 @@ def missed_fault(trace: Trace) -> str:
     lags = LAGS if trace.end.status == "finished" else ("lagging-store",)
     if trace.faults(*lags) and not trace.of(Wrote):
         return (
-            "no write to the store was marked, so none could be held back. Put each write inside "
-            '`with run.writing():`, or take "write-faults" out of the adapter\'s `supports`'
+            "no write to the store was marked, so none could be held back. Either the framework "
+            "had saved nothing yet, or a write lacks `with run.writing():`"
         )
     for harm in trace.of(Faulted):
         if harm.store_unchanged and _went_on_as_usual(trace, harm):

@@ -22,7 +22,9 @@ def prefix_continuation(trace: Trace) -> Judgement:
 
 
 def _repeated_steps(trace: Trace) -> Iterator[Finding]:
-    again = [(by, e) for by, e in repeats(trace, Entered) if not trace.asks(e)]
+    # The model answers a new message with its last words.
+    lawful = trace.workflow.turns[-1].name if trace.faults("message-after-end") else ""
+    again = [(by, e) for by, e in repeats(trace, Entered) if not trace.asks(e) and e.step != lawful]
     if again:
         finished_by, first = again[0]
         *others, last = dict.fromkeys(event.step for _, event in again)

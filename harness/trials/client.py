@@ -15,6 +15,7 @@ from resume_conformance.harness.trials.pool import WorkerPool
 from resume_conformance.harness.trials.result import most_telling
 from resume_conformance.harness.worker.messages import Operation, OperationResult, Proceed
 from resume_conformance.reports.history import Spawned
+from resume_conformance.scenarios.graph.agent import NEW_MESSAGE
 from resume_conformance.scenarios.graph.state import Prompt
 
 
@@ -57,9 +58,10 @@ class RunClient:
         return await self._run_alone("recover", "recovers the run")
 
     async def send_message(self) -> OperationResult:
-        text = "Are you still there? Please go on."
+        self._pool.has_new_message = True
         spawn = Spawned(role="message", text="writes again")
-        return await self.finish([self._pool.launch(spawn, Operation("send_message", [text]))])
+        operation = Operation("send_message", [NEW_MESSAGE])
+        return await self.finish([self._pool.launch(spawn, operation)])
 
     async def recover_and_wait(self) -> OperationResult:
         """Recover, and give an executor the time to act on messages that it already has."""

@@ -30,6 +30,7 @@ from resume_conformance.harness.worker.messages import (
     RunInfo,
 )
 from resume_conformance.reports import history
+from resume_conformance.scenarios.graph.agent import NEW_MESSAGE
 from resume_conformance.scenarios.graph.body import Body
 from resume_conformance.scenarios.graph.links import next_node
 from resume_conformance.scenarios.graph.state import TOKEN
@@ -65,6 +66,7 @@ class WorkerPool:
         self.service.plays_model = bool(workflow.turns)
         self._workflow = workflow
         self.worker_env: dict[str, str] = {}
+        self.has_new_message = False
         self._workers: dict[str, WorkerHandle] = {}
         self._names: Counter[str] = Counter()
         store, scratch = folder / "store", folder / "scratch"
@@ -180,7 +182,8 @@ class WorkerPool:
             request.reply = script.HANDED_OFF
             return "proceed"
         place, seen = Place(turn.name), script.results_in(self._workflow, conversation)
-        await asyncio.wait([entry := worker.attend(self._at_entry(worker, place, seen))])
+        missed = self.has_new_message and NEW_MESSAGE not in str(request.document)
+        await asyncio.wait([entry := worker.attend(self._at_entry(worker, place, seen, missed))])
         if worker.child.gone:
             return "drop"
         order = entry.result()
@@ -261,7 +264,7 @@ class WorkerPool:
         return order
 
     async def _at_entry(
-        self, worker: WorkerHandle, place: Place, state: dict[str, Any]
+        self, worker: WorkerHandle, place: Place, state: dict[str, Any], missed: bool = False
     ) -> messages.Proceed | None:
         async with worker.entry_lock:
             settled = not self.hooks.settles_entries or await worker.settled()
@@ -273,7 +276,8 @@ class WorkerPool:
                 "a thread never sleeps, or a store write never ends."
             )
         text = f"enters {place.step}"
-        self.ledger.add(history.Entered(**worker.at(place), text=text, state=state))
+        at = worker.at(place)
+        self.ledger.add(history.Entered(**at, text=text, state=state, missed_message=missed))
         if self.ledger.entered[place.step, place.round] > MAX_ENTRIES:
             self._on_hang(worker, f"it entered {place.step} {MAX_ENTRIES} times")
             return None

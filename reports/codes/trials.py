@@ -39,6 +39,12 @@ TRIAL_CODES = {
         "A fork did not use its own answer",
         "Do not fork this framework's runs; start a new one from the saved state instead.",
     ),
+    "fork-not-taken-back": Code(
+        "FD",
+        "changed-data",
+        "A fork kept what came after its question",
+        "Do not fork this framework's runs; start a new one from the saved state instead.",
+    ),
     "fork-token-changed": Code(
         "FD",
         "unapproved",

@@ -261,7 +261,7 @@ AGENTS = (
     _agent(
         "message-after-yes",
         "After a yes and the run's end, the user writes again.",
-        _EO,
+        ANSWERS,
         Fault("message-after-end"),
     ),
     _agent(
@@ -297,7 +297,7 @@ AGENTS = (
     _agent(
         "reply-to-damaged-run",
         "The newest checkpoint is cut short when the yes arrives.",
-        _CV,
+        ("CV", "CO"),
         Fault("reply-to-damaged-run", "send"),
     ),
     _agent(

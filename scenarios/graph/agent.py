@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from resume_conformance.scenarios.graph.workflow import Block, Parallel, Step, Turn, Workflow
 
 MESSAGE = "Please deal with my order."
+NEW_MESSAGE = "Are you still there? Please go on."
 SUB_AGENT = "helper"
 SUB_AGENT_DESCRIPTION = "Finishes an order."
 # A call of this name gives the conversation to the second agent, through the framework's own tool.
