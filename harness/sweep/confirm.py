@@ -1,5 +1,6 @@
 """Tries a point, and makes sure of what it finds."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -25,10 +26,12 @@ from resume_conformance.reports.results import WORST_FIRST, Trial
 CLEAN_RUNS, CONFIRMING = 8, 5
 # A race may be lost now and then, and writes in the background may be fewer in one run.
 _RACE_MISSES, _UNFIRED_TRIES, _COLD_TRIES = 10, 3, 2
+# No clean run has a recovery. So this many safe kills at calls are tried again with a cold one.
+_COLD_RECOVERIES = {"after": 3, "before": 1}
 
 
 class WarmDiffers(Exception):
-    """A finding of warm starts did not show cold."""
+    """A finding showed only with warm starts, or only with cold ones."""
 
 
 class Tried(NamedTuple):
@@ -42,6 +45,7 @@ class Confirmer:
     def __init__(self, runner: Runner, on_confirming: Callable[[str], None]) -> None:
         self._runner, self._on_confirming = runner, on_confirming
         self._seen_cold: set[str] = set()
+        self._cold_recoveries = Counter(_COLD_RECOVERIES)
 
     async def judged(self, point: Point, branch: Branch) -> Tried:
         done: list[Tried] = []
@@ -49,6 +53,8 @@ class Confirmer:
             tried = await self._try(attempt, branch)
             if tried.trial.findings:
                 tried = await self._confirmed(attempt, branch, tried)
+            elif _was_warm(tried):
+                await self._recover_cold(attempt, branch)
             done.append(tried)
             if verdict_of(tried.trial) in ("fail", "error"):
                 break
@@ -129,8 +135,16 @@ class Confirmer:
             raise WarmDiffers(f"{min(codes)} at {attempt.id} showed only with warm starts")
 
     def _never_seen_cold(self, tried: Tried) -> set[str]:
-        was_warm = any(process.forks for process in tried.played.run.processes)
-        return {f.code for f in tried.trial.findings if was_warm} - self._seen_cold
+        return {f.code for f in tried.trial.findings if _was_warm(tried)} - self._seen_cold
+
+    async def _recover_cold(self, attempt: Point, branch: Branch) -> None:
+        kind = attempt.fault.name if attempt.fault and attempt.at == "call" else ""
+        if not self._cold_recoveries[kind]:
+            return
+        self._cold_recoveries[kind] -= 1
+        cold = await self._try(replace(attempt, cold_recovery=True), branch)
+        for finding in cold.trial.findings:
+            raise WarmDiffers(f"{finding.code} at {attempt.id} showed only with a cold recovery")
 
     async def _add_clean_run(self, branch: Branch, point: Point) -> None:
         played = await self._runner.play(point, branch.first_calls)
@@ -143,6 +157,10 @@ class Confirmer:
         return Tried(
             tried.played.broken or judge.judged(tried.played.trace, branch.calls), tried.played
         )
+
+
+def _was_warm(tried: Tried) -> bool:
+    return any(process.forks for process in tried.played.run.processes)
 
 
 def _holding(branch: Branch, call: Call, other: Call) -> Point:

@@ -45,6 +45,7 @@ class Point:
     steps: Sequence[Step] = ()
     hold: int = 0
     cold: bool = False
+    cold_recovery: bool = False
 
     @property
     def moves_time(self) -> bool:

@@ -187,6 +187,7 @@ class Run:
         self.calls.service.hang_up(lambda port: others and bool(sockets.client_at(port)))
 
     async def before_a_successor(self) -> None:
+        self.cold |= self.point.cold_recovery
         await self.schedule.healed()
         # A connection that is waiting to be accepted takes this many turns of the loop to show.
         for _ in range(4):

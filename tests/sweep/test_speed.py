@@ -39,10 +39,10 @@ def sweep_app(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
     site = tmp_path / sysconfig.get_path("purelib", "venv", {"base": "env"})
 
-    def sweep(body, *more, line="env/bin/python app.py", library=""):
+    def sweep(body, *more, line="env/bin/python app.py", library="", recover=""):
         (site / "library.py").write_text(LIBRARY + library)
         (tmp_path / "app.py").write_text(APP.format(log=str(tmp_path / "log"), body=body))
-        words = ["--start", line, "--recover", line, "--point", "post-c/after", *more]
+        words = ["--start", line, "--recover", recover or line, "--point", "post-c/after", *more]
         done = command("sweep", *words, cwd=tmp_path)
         done.starts = (tmp_path / "log").read_text().split()
         return done
@@ -58,12 +58,12 @@ def sweep_app(tmp_path):
         "sh -c 'true && ./console-script' | cat",
     ],
 )
-def test_one_clean_run_is_cold_and_the_rest_are_warm(sweep_app, tmp_path, line):
+def test_one_clean_run_and_one_recovery_are_cold_and_the_rest_are_warm(sweep_app, tmp_path, line):
     script = tmp_path / "console-script"
     script.write_text(f"#!{tmp_path}/env/bin/python\nfrom app import main\nmain()")
     script.chmod(0o755)
     done = sweep_app("library.post('k')", line=line)
-    assert (done.returncode, done.starts) == (0, ["cold", *["warm"] * 4]), done.output
+    assert (done.returncode, done.starts) == (0, ["cold", *["warm"] * 5, "cold"]), done.output
 
 
 def test_cold_starts_can_be_forced(sweep_app):
@@ -84,9 +84,10 @@ def test_a_successor_shares_nothing_that_was_drawn_and_the_finding_is_confirmed_
         ("run = os.environ.get('RESUME_RUN_ID')", "", "reads RESUME_RUN_ID as it is imported"),
         ("os.getenv('MODE')", "os.environ['MODE'] = 'a'", "reads MODE as it is imported"),
         ("import threading; threading.Timer(1, int).start()", "", "starts the thread"),
+        ("log = open('log.txt', 'a')", "", "opens log.txt as it is imported"),
         ("", "assert library.loaded_in == os.getpid()", "a warm run failed"),
     ],
-    ids=["variable", "set-by-the-program", "thread", "fails"],
+    ids=["variable", "set-by-the-program", "thread", "file", "fails"],
 )
 def test_a_program_that_would_differ_goes_on_cold_and_says_why(sweep_app, library, body, why):
     done = sweep_app(f"{body or 'pass'}; library.post('k')", library=library)
@@ -100,11 +101,47 @@ def test_a_finding_that_only_warm_starts_show_is_no_finding(sweep_app):
     )
 
 
+def test_a_finding_that_only_a_cold_recovery_shows_is_found(sweep_app):
+    body = (
+        "claim = os.environ['RESUME_STATE_DIR'] + '/claim'; "
+        "is_old = os.path.exists(claim) and os.stat(claim).st_mtime < library.began; "
+        "open(claim, 'w'); library.post(str(is_old))"
+    )
+    done = sweep_app(body, library="import time; began = time.time()")
+    assert (done.returncode, "showed only with a cold recovery" in done.output) == (1, True)
+
+
+def test_two_pythons_of_one_command_share_no_template_with_its_successor(sweep_app, tmp_path):
+    (tmp_path / "migrate.py").write_text("import library")
+    app = "env/bin/python app.py"
+    line = f"env/bin/python migrate.py && {app}"
+    done = sweep_app("library.post(library.drawn)", line=line, recover=app)
+    assert (done.returncode, "cold" in done.output) == (1, False), done.output
+
+
+def test_a_library_that_uses_the_runs_folder_goes_cold_and_leaves_the_users_alone(
+    sweep_app, tmp_path
+):
+    line = f"cd $RESUME_STATE_DIR && {tmp_path}/env/bin/python {tmp_path}/app.py"
+    done = sweep_app("library.post('k')", line=line, library="open('made', 'w').close()")
+    assert (done.returncode, "uses the working folder" in done.output) == (0, True), done.output
+    assert not (tmp_path / "made").exists()
+
+
+def test_a_variable_that_only_the_recovery_has_reaches_a_library_that_copies_them_all(sweep_app):
+    done = sweep_app(
+        "library.post(library.copy.get('ATTEMPT', ''))",
+        recover="ATTEMPT=2 env/bin/python app.py",
+        library="copy = dict(os.environ)",
+    )
+    assert (done.returncode, "reads ATTEMPT as it is imported" in done.output) == (1, True)
+
+
 def test_a_warm_start_has_the_streams_arguments_and_status_of_its_command(sweep_app):
     body = "global f; f = open(1, 'w'); f.write(input() + sys.argv[1]); library.post('k'); exit(7)"
     line = 'test "$(echo a | env/bin/python app.py b; echo $?)" = ab7'
     done = sweep_app(body, line=line)
-    assert (done.returncode, done.starts[-1]) == (0, "warm"), done.output
+    assert (done.returncode, done.starts[-2]) == (0, "warm"), done.output
 
 
 def test_the_fixtures_forks_share_no_hash_seed(sweep, monkeypatch):

@@ -18,7 +18,10 @@ CUT_OFF = (
     "Have the command wait for it, or add --until. If its work does not matter, add "
     "--ignore-children."
 )
-_VARIES = "The program's path may vary by itself. Make its choices the same in every run."
+_VARIES = (
+    "The program's path may vary by itself. Make its choices the same in every run. If runs share "
+    "something, such as a lock, add -n 1."
+)
 _SCRIPT = {
     "missing": "{} is a model's API, and nothing says what to answer. Script it in the config, a "
     'turn at a time:\n[[model.turn]]\nsay = "Hello."',

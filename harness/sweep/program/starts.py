@@ -6,6 +6,7 @@ import os
 import shutil
 import ssl
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from resume_conformance.harness.sweep.run import Run
 
 LANES = 2
+# So many Pythons of one command start warm, each from templates of its own.
+_MOST_PYTHONS = 2
 # Processes that differ in these need templates of their own. A set-up has no authority to trust.
 _OF_A_TEMPLATE = ("PYTHON", "RESUME_SWEEP_AUTHORITY")
 _TRUST = (
@@ -39,11 +42,14 @@ _TRUST = (
 
 @dataclass
 class _Interpreter:
-    """`notes` is the file in which the cold run says what it imports."""
+    """`notes` is the file in which the cold run says what it imports. `pythons` counts its starts
+    in each process of that run."""
 
     python: str
     env: dict[str, str]
+    folder: Path
     notes: Path
+    pythons: Counter[Process] = field(default_factory=Counter)
     templates: list[Template] = field(default_factory=list)
 
 
@@ -67,8 +73,9 @@ class Starts:
         for each in self._interpreters.values():
             if "\nlibrary " in f"\n{each.notes.read_text()}":
                 env = each.env | {"RESUME_SWEEP_NOTES": str(each.notes)}
+                count = LANES * min(max(each.pythons.values()), _MOST_PYTHONS)
                 each.templates = [
-                    Template(each.python, env, None, Path.cwd(), exact=True) for _ in range(LANES)
+                    Template(each.python, env, None, each.folder, exact=True) for _ in range(count)
                 ]
         templates = [
             template for each in self._interpreters.values() for template in each.templates
@@ -117,18 +124,23 @@ class Starts:
                 *sorted(f"{n}={v}" for n, v in env.items() if n.startswith(_OF_A_TEMPLATE)),
             )
             if self.is_learning:
-                to.write(b"learn " + bytes(self._interpreter(run, key, env).notes))
-            elif (known := self._interpreters.get(key)) and known.templates and self.is_warm:
-                template = known.templates[(process.lane + len(process.forks)) % LANES]
-                self._fork(process, template, folder, env, address)
-                to.write(b"warm")
+                learner = self._interpreter(run, key, folder, env)
+                learner.pythons[process] += 1
+                to.write(b"learn " + bytes(learner.notes))
+            elif (known := self._interpreters.get(key)) and self.is_warm:
+                # No two Pythons of this process, or of it and the one before it, share a template.
+                for template in known.templates[process.lane :: LANES][len(process.forks) :][:1]:
+                    self._fork(process, template, folder, env, address)
+                    to.write(b"warm")
         except (OSError, EOFError, ValueError, LookupError, TrialError):
             # With no answer it goes on cold.
             pass
         finally:
             to.close()
 
-    def _interpreter(self, run: "Run", key: tuple[str, ...], env: dict[str, str]) -> _Interpreter:
+    def _interpreter(
+        self, run: "Run", key: tuple[str, ...], folder: str, env: dict[str, str]
+    ) -> _Interpreter:
         if key not in self._interpreters:
             # A library that reads one of the run's own variables must not be given an old value.
             of_the_run = [run.id, *(f":{port}" for port in run.ports.values())]
@@ -137,8 +149,12 @@ class Starts:
                 for name, value in env.items()
                 if not (name.startswith("RESUME_") or any(text in value for text in of_the_run))
             }
-            (notes := self._folder / f"imports-{len(self._interpreters)}").touch()
-            self._interpreters[key] = _Interpreter(key[0], kept, notes)
+            notes = self._folder / f"imports-{len(self._interpreters)}"
+            notes.write_text("".join(f"has {name}\n" for name in env if name.isprintable()))
+            # A run's own folder goes with it, and what a library makes there belongs nowhere else.
+            is_its_own = Path(folder).is_relative_to(run.state_dir.resolve())
+            place = tempfile.mkdtemp(dir=self._folder) if is_its_own else folder
+            self._interpreters[key] = _Interpreter(key[0], kept, Path(place), notes)
         return self._interpreters[key]
 
     def _fork(
