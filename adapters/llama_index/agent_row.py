@@ -62,6 +62,19 @@ _KNOWN = (
         workaround=_RECIPE,
     ),
     Known(
+        ["LV"],
+        "While ctx.is_running, finish that run with agent.run(ctx=ctx), and then send the message.",
+        codes=["false-finish"],
+        id="llama-index-message-dropped",
+        title="A message to a run that was cut short is dropped",
+        explanation="""When the context is marked as running, `agent.run(message, ctx=ctx)` takes up
+        the old run and discards its other arguments, with no error. The caller gets the answer to
+        the earlier message, and the model never sees the new one.""",
+        example="agent/new-message",
+        reproduction=f"{_SCRIPTS}message_dropped.py",
+        workaround=_RECIPE,
+    ),
+    Known(
         ["EO"],
         "In take_step, parse the arguments of each tool call as JSON, and raise if that fails.",
         faults=["stream-cut", "token-limit*"],
