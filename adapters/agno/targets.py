@@ -28,6 +28,11 @@ def _target(profile: str, when: str, oldest: str, **options: str) -> Target:
             "fork": 'agent.continue_run(run_id=..., continue_from="last_user", fork=True)',
         },
         known=KNOWN[profile],
-        preload=("agno.tools.mcp", "resume_conformance.adapters.mcp_server"),
+        preload=(
+            "agno.agent._response",
+            "agno.offload.store",
+            "agno.tools.mcp",
+            "resume_conformance.adapters.mcp_server",
+        ),
         env={"AGNO_TELEMETRY": "false"},
     )

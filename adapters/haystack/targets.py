@@ -21,6 +21,7 @@ def resume_conformance_targets() -> list[Target]:
             },
             known=PIPELINE,
             user_must=("Save the snapshot of each error, and resume from the newest.",),
+            preload=("haystack.tools.tool",),
             env=_NO_TELEMETRY,
         ),
         agent_target(

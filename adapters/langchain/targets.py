@@ -31,6 +31,7 @@ def resume_conformance_targets() -> list[Target]:
             "langchain_core.tracers.stdout",
             "langchain.mcp",
             "langchain_mcp_adapters.client",
+            "langchain_core.messages.block_translators.langchain_v0",
             "resume_conformance.adapters.mcp_server",
         ),
     )

@@ -4,6 +4,11 @@ from resume_conformance import Known
 from resume_conformance.adapters.agent_target import agent_target
 from resume_conformance.adapters.llama_index.known_issues import SAVE_RAISES
 
+LAZY_MODULES = (
+    "workflows.plugins.basic",
+    "workflows.representation.validate",
+    "workflows.runtime.verbose",
+)
 _OLDEST = "llama-index-core 0.14.19 or earlier"
 _SCRIPTS = "examples/reproductions/llama_index_agent_"
 _RECIPE = "workaround/llama-index-agent"
@@ -124,7 +129,7 @@ AGENT = agent_target(
         "llama-index-llms-openai-like>=0.5.3",
     ),
     also_report=("pydantic",),
-    preload=("llama_index.tools.mcp", "resume_conformance.adapters.mcp_server"),
+    preload=(*LAZY_MODULES, "llama_index.tools.mcp", "resume_conformance.adapters.mcp_server"),
     calls={
         "start": "agent.run(message), saving handler.ctx.to_dict() at each NOT_RUNNING",
         "recover": "agent.run(ctx=Context.from_dict(agent, newest_snapshot))",

@@ -2,7 +2,7 @@
 
 from resume_conformance import Target
 from resume_conformance.adapters.llama_index import known_issues
-from resume_conformance.adapters.llama_index.agent_row import AGENT, AGENT_WITH_RECIPE
+from resume_conformance.adapters.llama_index.agent_row import AGENT, AGENT_WITH_RECIPE, LAZY_MODULES
 
 _PACKAGE = "resume_conformance.adapters.llama_index"
 _SNAPSHOT_CALLS = {
@@ -12,11 +12,6 @@ _SNAPSHOT_CALLS = {
     "fork": "workflow.run(ctx=Context.from_dict(workflow, snapshot_at_the_question))",
 }
 _WORKFLOWS = ("llama-index-workflows>=2.11.6",)
-_LAZY_MODULES = (
-    "workflows.plugins.basic",
-    "workflows.representation.validate",
-    "workflows.runtime.verbose",
-)
 _SERVER = ("llama-agents-server>=0.5.0", "llama-index-workflows>=2.17.0")
 _SERVER_CALLS = {
     "start": "client.run_workflow_nowait(name, handler_id=...)",
@@ -35,7 +30,7 @@ def resume_conformance_targets() -> list[Target]:
             summary="The documented checkpoint loop; a step asks with wait_for_event",
             options={"asking": "wait"},
             requires=_WORKFLOWS,
-            preload=_LAZY_MODULES,
+            preload=LAZY_MODULES,
             calls=_SNAPSHOT_CALLS,
             warm_up=True,
             known=known_issues.SNAPSHOT,
@@ -47,7 +42,7 @@ def resume_conformance_targets() -> list[Target]:
             summary="The documented checkpoint loop; one step asks and another takes the answer",
             options={"asking": "pair"},
             requires=_WORKFLOWS,
-            preload=_LAZY_MODULES,
+            preload=LAZY_MODULES,
             calls=_SNAPSHOT_CALLS,
             warm_up=True,
             known=known_issues.SNAPSHOT_PAIR,
@@ -62,7 +57,7 @@ def resume_conformance_targets() -> list[Target]:
             factory=f"{_PACKAGE}.server:ServerAdapter",
             summary="WorkflowServer on SQLite, restarted only once the run is 30 s old",
             requires=_SERVER,
-            preload=_LAZY_MODULES,
+            preload=LAZY_MODULES,
             calls=_SERVER_CALLS,
             default=False,
             known=known_issues.SERVER,
@@ -78,7 +73,7 @@ def resume_conformance_targets() -> list[Target]:
             summary="WorkflowServer on SQLite, restarted at once",
             options={"restart_after": 0},
             requires=_SERVER,
-            preload=_LAZY_MODULES,
+            preload=LAZY_MODULES,
             calls=_SERVER_CALLS | {"recover": "start a new server on the store"},
             default=False,
             known=known_issues.PROMPT_SERVER,
@@ -90,7 +85,7 @@ def resume_conformance_targets() -> list[Target]:
             summary="WorkflowServer on DBOSRuntime and SQLite, restarted at once",
             requires=("llama-agents-dbos>=0.7.0", "dbos>=2.31.1,<3", *_SERVER),
             calls=_SERVER_CALLS | {"recover": "start a new server on the database"},
-            preload=("dbos._sys_db_sqlite", "sqlalchemy.dialects.sqlite", *_LAZY_MODULES),
+            preload=("dbos._sys_db_sqlite", "sqlalchemy.dialects.sqlite", *LAZY_MODULES),
             default=False,
             known=known_issues.ON_DBOS,
             user_must=[
