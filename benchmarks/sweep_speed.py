@@ -85,7 +85,8 @@ def warm(folder: Path) -> bool:
     """The median time of a kill's run, one at a time."""
     example = ROOT / "examples" / "checkout"
     (folder / "test_checkout.py").write_text(FIXTURE)
-    run_quietly([sys.executable, "-m", "pytest", "-o", f"pythonpath={example}"], str(folder))
+    pytest = [sys.executable, "-m", "pytest", "test_checkout.py", "-o", f"pythonpath={example}"]
+    run_quietly(pytest, str(folder))
     words = ["--config", "sweep.toml", "-n", "1", "--out", str(folder / "command")]
     run_quietly([*SWEEP, *words, *flags("--point", KILLS)], str(example))
     command, fixture = (
