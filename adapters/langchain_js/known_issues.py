@@ -3,13 +3,19 @@
 from dataclasses import replace
 
 from resume_conformance import Known
-from resume_conformance.adapters.langgraph_js.known_issues import LOST_THREAD, OVERLAP, UNSAVED
+from resume_conformance.adapters.langgraph_js.known_issues import (
+    LOST_THREAD,
+    OLD_FORK,
+    OVERLAP,
+    UNSAVED,
+)
 
 _SCRIPT = "examples/reproductions/langchain_js_agent.mjs"
 
 KNOWN = (
     # The agent is a graph of LangGraph.js, and shares these causes with any other.
     replace(OVERLAP, example="agent/racing-replies-2"),
+    OLD_FORK,
     replace(UNSAVED, example="agent/lagging-store"),
     replace(LOST_THREAD, example="agent/reply-to-missing-run", reproduction=_SCRIPT),
     Known(

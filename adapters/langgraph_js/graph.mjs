@@ -1,21 +1,16 @@
 // A workflow as a `StateGraph` of LangGraph.js, on `SqliteSaver`.
 
-import {
-  Command,
-  END,
-  interrupt,
-  Send,
-  START,
-  StateGraph,
-  StateSchema,
-  task,
-} from "@langchain/langgraph";
+import * as langgraph from "@langchain/langgraph";
+import { Command, END, interrupt, Send, START, StateGraph, task } from "@langchain/langgraph";
 import { finished, parked } from "#resume-conformance";
 import { stateSchema } from "#resume-conformance/zod";
 import { damageNewest, openSaver } from "./store.mjs";
 
 /** @import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite" */
 /** @import { Adapter, Asked, Damage, Link, Run, State, Step } from "#resume-conformance/types" */
+
+// Before 1.1 the state is a plain Zod object. Its defaults are ignored, so the input carries them.
+const { StateSchema } = /** @type {Partial<typeof langgraph>} */ (langgraph);
 
 /** @implements {Adapter} */
 export default class Graph {
@@ -52,7 +47,7 @@ export default class Graph {
 
   /** @param {Run} run */
   start(run) {
-    return this.invoke(run, {});
+    return this.invoke(run, StateSchema ? {} : stateSchema(run).parse({}));
   }
 
   /** @param {Run} run */
@@ -126,9 +121,11 @@ function breakpoints(run) {
  * @param {Run} run @param {Link[]} links @param {string[]} [writes]
  */
 function stateGraph(run, links, writes) {
-  // A plain Zod object would do too, but its defaults would be ignored.
   /** @param {string[]} [names] */
-  const schema = (names) => new StateSchema(/** @type {any} */ (stateSchema(run, names).shape));
+  const schema = (names) => {
+    const plain = /** @type {any} */ (stateSchema(run, names));
+    return StateSchema ? new StateSchema(plain.shape) : plain;
+  };
   /** @type {any} */
   const builder = new StateGraph({ state: schema(), output: schema(writes) });
   for (const { name, node } of links) {

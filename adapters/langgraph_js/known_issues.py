@@ -147,6 +147,44 @@ _TASK_REDONE = Known(
     To see it, run `nested/reply` with `--with npm:@langchain/langgraph@1.4.9`.""",
     upstream_report="https://github.com/langchain-ai/langgraphjs/issues/2667",
 )
+_OLD_SCRIPT = "examples/reproductions/older_releases/langgraph_js_1_0.mjs"
+_TO_SEE = "with `--with npm:@langchain/langgraph@1.0.7`."
+OLD_FORK = Known(
+    ["FD"],
+    "Upgrade @langchain/langgraph.",
+    codes=["fork-answer-ignored"],
+    faults=["fork"],
+    id="langgraph-js-old-fork-does-not-ask",
+    title="In old releases, a fork from a question takes the first answer",
+    explanation=f"""`invoke(null, parkedConfig)` on a finished run does not ask again. To see it,
+    run `approval/fork` {_TO_SEE}""",
+    reproduction=_OLD_SCRIPT,
+)
+_OLD_SCHEMA = Known(
+    ["CV"],
+    "Upgrade @langchain/langgraph, and declare the state as a StateSchema.",
+    codes=["invalid-seen", "default-missing"],
+    id="langgraph-js-old-schema-ignored",
+    title="In old releases, the state's types and defaults are not applied",
+    explanation=f"""The state is a plain Zod object. A node's update is not checked against it, and
+    a field that a saved run lacks does not get its default. To see it, run `linear/invalid-state`
+    {_TO_SEE}""",
+    reproduction=_OLD_SCRIPT,
+)
+_OLD_BYTES = Known(
+    ["CV"],
+    "Upgrade @langchain/langgraph, or keep bytes in the state as Base64.",
+    codes=["value-changed"],
+    shapes=["value:bytes"],
+    id="langgraph-js-old-bytes-become-object",
+    title="In old releases, a Uint8Array comes back as a plain object",
+    explanation=f"""It has a key for each byte, and only after a crash or a pause. To see it, run
+    `values/bytes` {_TO_SEE}""",
+    reproduction=_OLD_SCRIPT,
+)
 
 _BOTH = (OVERLAP, UNSAVED, LOST_THREAD, _STRAY, _DATE, _STATELESS, _STARTED_TWICE, _RENAMED)
-KNOWN = {"sqlite": (*_BOTH, _FORK, _ROUTER, _BREAKPOINT), "functional": (*_BOTH, _TASK_REDONE)}
+KNOWN = {
+    "sqlite": (*_BOTH, _FORK, _ROUTER, _BREAKPOINT, OLD_FORK, _OLD_SCHEMA, _OLD_BYTES),
+    "functional": (*_BOTH, _TASK_REDONE, _OLD_BYTES),
+}

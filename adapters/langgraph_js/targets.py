@@ -18,7 +18,7 @@ def resume_conformance_targets() -> list[Target]:
             f"langgraph-js/{profile}",
             f"langgraph_js/{file}",
             f"{api} on SqliteSaver, with default settings",
-            ("@langchain/langgraph@>=1.4.9", *SAVER),
+            ("@langchain/langgraph@>=1.0.7", *SAVER),
             ["@langchain/langgraph-checkpoint"],
             calls=_CALLS | more_calls,
             known=KNOWN[profile],
