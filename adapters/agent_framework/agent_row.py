@@ -137,7 +137,7 @@ AGENT_IN_WORKFLOW = replace(
     AGENT,
     id="agent-framework/agent-workflow",
     factory=f"{__package__}.agent_workflow:AgentInWorkflow",
-    summary="The same Agent as the executor of a workflow on FileCheckpointStorage",
+    summary="An Agent as the executor of a workflow on FileCheckpointStorage",
     calls={
         "start": "WorkflowBuilder(start_executor=agent, ...) or HandoffBuilder, then run(message)",
         "recover": "workflow.run(checkpoint_id=...), with the id from storage.get_latest",
