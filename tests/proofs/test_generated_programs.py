@@ -78,9 +78,11 @@ def program_of(calls, asks, fault):
 
 @settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(CALLS, min_size=1, max_size=3), st.booleans(), st.sampled_from(["", "", *FAULTS]))
-def test_no_wrong_verdict(sweep, calls, asks, fault):
+def test_no_wrong_verdict(crash_sweep, monkeypatch, calls, asks, fault):
+    monkeypatch.setattr("resume_conformance.harness.sweep.driver.LATE_CALLS_LIMIT", 0.1)
     asks = asks or fault == "sent before the answer"
     last = {"path": f"/c{len(calls) - 1}", "times": 1, "needs-approval": asks}
-    results = sweep(*program_of(calls, asks, fault), config={"route": [last]}, workers=2)
+    options = {"config": {"route": [last]}, "workers": 2, "thorough": False, "check": False}
+    results = crash_sweep(*program_of(calls, asks, fault), **options)
     assert exit_status(results) == (1 if fault else 0)
     assert FAULTS[fault] in kinds(results) if fault else not kinds(results)
