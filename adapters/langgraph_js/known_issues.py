@@ -148,7 +148,6 @@ _TASK_REDONE = Known(
     upstream_report="https://github.com/langchain-ai/langgraphjs/issues/2667",
 )
 _OLD_SCRIPT = "examples/reproductions/older_releases/langgraph_js_1_0.mjs"
-_TO_SEE = "with `--with npm:@langchain/langgraph@1.0.7`."
 OLD_FORK = Known(
     ["FD"],
     "Upgrade @langchain/langgraph.",
@@ -156,8 +155,8 @@ OLD_FORK = Known(
     faults=["fork"],
     id="langgraph-js-old-fork-does-not-ask",
     title="In old releases, a fork from a question takes the first answer",
-    explanation=f"""`invoke(null, parkedConfig)` on a finished run does not ask again. To see it,
-    run `approval/fork` {_TO_SEE}""",
+    explanation="""`invoke(null, parkedConfig)` on a finished run does not ask again. To see it,
+    run `approval/fork` with `--with npm:@langchain/langgraph@1.0.7`.""",
     reproduction=_OLD_SCRIPT,
 )
 _OLD_SCHEMA = Known(
@@ -166,9 +165,9 @@ _OLD_SCHEMA = Known(
     codes=["invalid-seen", "default-missing"],
     id="langgraph-js-old-schema-ignored",
     title="In old releases, the state's types and defaults are not applied",
-    explanation=f"""The state is a plain Zod object. A node's update is not checked against it, and
+    explanation="""The state is a plain Zod object. A node's update is not checked against it, and
     a field that a saved run lacks does not get its default. To see it, run `linear/invalid-state`
-    {_TO_SEE}""",
+    with `--with npm:@langchain/langgraph@1.0.7`.""",
     reproduction=_OLD_SCRIPT,
 )
 _OLD_BYTES = Known(
@@ -178,8 +177,8 @@ _OLD_BYTES = Known(
     shapes=["value:bytes"],
     id="langgraph-js-old-bytes-become-object",
     title="In old releases, a Uint8Array comes back as a plain object",
-    explanation=f"""It has a key for each byte, and only after a crash or a pause. To see it, run
-    `values/bytes` {_TO_SEE}""",
+    explanation="""It has a key for each byte, and only after a crash or a pause. To see it, run
+    `values/bytes` with `--with npm:@langchain/langgraph@1.0.7`.""",
     reproduction=_OLD_SCRIPT,
 )
 
