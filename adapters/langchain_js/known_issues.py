@@ -15,7 +15,7 @@ _SCRIPT = "examples/reproductions/langchain_js_agent.mjs"
 KNOWN = (
     # The agent is a graph of LangGraph.js, and shares these causes with any other.
     replace(OVERLAP, example="agent/racing-replies-2"),
-    OLD_FORK,
+    replace(OLD_FORK, codes=["fork-not-taken-back"]),
     replace(UNSAVED, example="agent/lagging-store"),
     replace(LOST_THREAD, example="agent/reply-to-missing-run", reproduction=_SCRIPT),
     Known(
